@@ -1,0 +1,1 @@
+//! The toolgate WebAssembly component.

@@ -1,0 +1,1 @@
+//! Rules, paths, shell analysis and the order of a decision.

@@ -1,0 +1,1 @@
+//! The hook protocols of coding agents.

@@ -1,0 +1,1 @@
+//! What sed, awk, jq and GraphQL programs can do.

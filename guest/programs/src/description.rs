@@ -1,0 +1,223 @@
+//! The description format, as `docs/programs.md` gives it. The build script shares this file.
+
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// What kind of thing a call does. Ordered from mild to strict.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Does {
+    /// Nothing but what its arguments' roles say, none of them a change.
+    Look,
+    /// Runs the command that it is given, here, and nothing else.
+    Wrap,
+    /// A plain file operation, which `acceptEdits` covers.
+    Edit,
+    /// Asks a service and changes nothing there.
+    Query,
+    /// Prints a credential.
+    Secret,
+    /// Prints the environment.
+    Environment,
+    /// May do anything: it builds, tests or runs code.
+    #[default]
+    Run,
+    /// Runs the command that it is given in a setting of its own. Its rule vouches for that command.
+    Runner,
+    /// A runner whose command sees another file system.
+    Remote,
+    /// Certain to change something.
+    Change,
+    /// Runs something that cannot be followed, so that only an exact rule covers it.
+    Unsafe,
+}
+
+/// Why a rule for the whole program is a bad idea.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Danger {
+    /// It runs whatever code or script it is handed.
+    Interpreter,
+    /// It can publish or destroy.
+    Destructive,
+}
+
+/// How options are spelled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Syntax {
+    /// Bundled short options, abbreviated long ones, options after operands.
+    #[default]
+    Gnu,
+    /// As `Gnu`, without abbreviations, and `-o=x` gives `x`.
+    Strict,
+    /// As `Gnu`, but options end at the first operand.
+    Posix,
+    /// Whole words after one dash or two, never bundled.
+    Go,
+    /// As `Gnu`, and a first word with no dash is a bundle of options.
+    Tar,
+    /// `name=value`, as `dd` has it.
+    Keyword,
+    /// There are no options.
+    Words,
+}
+
+/// Which files below a folder operand are touched.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Walk {
+    #[default]
+    None,
+    /// Those that git tracks.
+    Tracked,
+    /// Those that are neither hidden nor ignored by git.
+    Visible,
+    /// Those that are not ignored by git.
+    Unignored,
+    All,
+}
+
+/// What standard output holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Prints {
+    #[default]
+    Anything,
+    /// Whole lines of standard input, when it is given no file.
+    Lines,
+    /// Paths at or below its path operands, one a line.
+    Paths,
+    /// What `ls` prints: a file operand, or the names in a folder operand.
+    Names,
+    /// Paths from the repository's root, one a line.
+    RepositoryPaths,
+    /// The repository's root.
+    RepositoryRoot,
+    /// A number, when it is given no file.
+    Number,
+    /// Hashes or the like, one a line.
+    Word,
+    /// Names of git references, one a line.
+    Ref,
+}
+
+/// What an argument means to the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    Flag,
+    Text,
+    Any,
+    Read,
+    List,
+    Names,
+    Create,
+    Write,
+    Edit,
+    Delete,
+    Move,
+    Link,
+    Into,
+    Suffix,
+    Chdir,
+    Include,
+    Exclude,
+    ExcludeDir,
+    Glob,
+    Revision,
+    Command,
+    Joined,
+    Script,
+    Program,
+    Code,
+    Assign,
+    Url,
+    Host,
+    Target,
+    Method,
+    Body,
+    Sed,
+    Awk,
+    Jq,
+}
+
+impl Role {
+    pub fn named(name: &str) -> Option<Self> {
+        Self::deserialize(serde::de::value::StrDeserializer::<serde::de::value::Error>::new(name)).ok()
+    }
+}
+
+/// One program, or one subcommand of it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Description {
+    pub aliases: String,
+    pub like: Vec<String>,
+    pub does: Does,
+    pub danger: Option<Danger>,
+    pub syntax: Option<Syntax>,
+    /// Its options may also follow its subcommands.
+    pub global: bool,
+    /// Arguments that, given alone, only print a version or help.
+    pub info: String,
+    /// The service's usual hosts.
+    pub hosts: String,
+    pub operands: Option<String>,
+    pub default: Option<String>,
+    /// It reads a pipe in preference to its default operand.
+    pub piped: bool,
+    /// The role of standard input when there is no operand.
+    pub stdin: Option<Role>,
+    pub walk: Walk,
+    pub follow: bool,
+    pub prints: Prints,
+    pub prints_with: String,
+    /// Spellings by the roles of their values.
+    pub options: BTreeMap<String, String>,
+    pub when: Vec<When>,
+    /// Command lines, each with the summary of how it is read.
+    pub examples: Vec<(String, String)>,
+}
+
+/// What is different when certain options or operands are given.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct When {
+    pub any: String,
+    pub all: String,
+    pub none: String,
+    pub operand: String,
+    pub min_operands: usize,
+    pub max_operands: Option<usize>,
+    pub does: Option<Does>,
+    pub operands: Option<String>,
+    pub default: Option<String>,
+    pub walk: Option<Walk>,
+    pub follow: bool,
+    pub prints: Option<Prints>,
+    pub prints_with: String,
+}
+
+/// Reads a file of descriptions, by name.
+pub fn parse(text: &str) -> Result<BTreeMap<String, Description>, String> {
+    let file: BTreeMap<String, Description> = toml::from_str(text).map_err(|error| {
+        let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
+        format!("line {line}: {}", error.message())
+    })?;
+    for (name, description) in &file {
+        let operands = description.when.iter().map(|when| &when.operands).chain([&description.operands]).flatten();
+        let mut roles = operands.chain(description.options.keys()).flat_map(|roles| roles.split_whitespace());
+        if let Some(role) = roles.find(|role| *role != "--" && Role::named(role.trim_end_matches('*')).is_none()) {
+            return Err(format!("`{name}` has an unknown role `{role}`"));
+        }
+    }
+    Ok(file)
+}
+
+/// Every full name of the description called `name`: its own, then its aliases.
+pub fn names<'a>(name: &'a str, description: &'a Description) -> impl Iterator<Item = String> + 'a {
+    let parent = name.rfind(' ').map_or("", |space| &name[..=space]);
+    let aliases = description.aliases.split_whitespace().map(move |alias| format!("{parent}{alias}"));
+    std::iter::once(name.to_owned()).chain(aliases)
+}

@@ -1,0 +1,273 @@
+//! Splits a command's arguments into subcommands, options and operands, as the program would.
+
+use crate::catalog::{Catalog, Entry};
+use crate::description::{Danger, Does, Prints, Role, Syntax, Walk};
+use crate::options::{Listed, Scope};
+use std::rc::Rc;
+use toolgate_value::{Arg, Value, hole};
+
+/// An option that was given.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Given {
+    /// The first spelling in its description, or the spelling used when it is not listed.
+    pub name: String,
+    pub value: Option<Value>,
+    /// The argument that spells it.
+    pub index: usize,
+    pub listed: bool,
+}
+
+/// A value and what the program does with it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Use {
+    pub role: Role,
+    pub value: Value,
+    /// The argument that holds it; past the end for a default.
+    pub index: usize,
+    /// It is an operand, not the value of an option.
+    pub operand: bool,
+}
+
+/// How a program reads one list of arguments. Indices count the program's name as 0.
+#[derive(Clone, Debug, Default)]
+pub struct Reading {
+    /// The program and its subcommands, by their own names: `git stash list`.
+    pub name: String,
+    /// Whether there is a description. Without one, every word with a dash is an unlisted flag.
+    pub described: bool,
+    /// The arguments that name subcommands.
+    pub subcommands: Vec<usize>,
+    /// A word stands where a subcommand could, and no description has it.
+    pub unknown_subcommand: bool,
+    pub options: Vec<Given>,
+    /// The arguments that are operands.
+    pub operands: Vec<usize>,
+    pub uses: Vec<Use>,
+    /// The first argument that could not be accounted for, such as an unlisted option.
+    pub opaque: Option<usize>,
+    /// Some argument is unknown text that could be any option.
+    pub hidden_options: bool,
+    pub does: Does,
+    pub danger: Option<Danger>,
+    pub walk: Walk,
+    pub follow: bool,
+    pub prints: Prints,
+    pub piped: bool,
+    pub stdin: Option<Role>,
+    /// The service's usual hosts, separated by spaces.
+    pub hosts: String,
+}
+
+impl Reading {
+    pub fn has(&self, option: &str) -> bool {
+        self.options.iter().any(|given| given.name == option)
+    }
+
+    pub fn values<'a>(&'a self, option: &'a str) -> impl Iterator<Item = &'a Value> {
+        self.options.iter().filter(move |given| given.name == option).filter_map(|given| given.value.as_ref())
+    }
+
+    pub fn uses_of(&self, role: Role) -> impl Iterator<Item = &Use> {
+        self.uses.iter().filter(move |used| used.role == role)
+    }
+
+    /// The program without its subcommands.
+    pub fn program(&self) -> &str {
+        self.name.split(' ').next().unwrap_or_default()
+    }
+}
+
+impl Catalog {
+    /// Reads `args`, whose first is the command's name, as `program` would.
+    pub fn read(&self, program: &str, args: &[Arg]) -> Reading {
+        let entry = if program.contains(' ') || program.starts_with('@') { None } else { self.get(program) };
+        let described = entry.is_some();
+        let entry = entry.unwrap_or_else(|| {
+            Rc::new(Entry { name: program.to_owned(), description: Default::default(), has_subcommands: false })
+        });
+        let mut reader = Reader {
+            catalog: self,
+            args,
+            next: 1,
+            scope: Scope::new(self, &entry, Scope::default()),
+            syntax: entry.description.syntax.unwrap_or_default(),
+            reading: Reading { described, hosts: entry.description.hosts.clone(), ..Reading::default() },
+            entry,
+            separator: None,
+            inherited: None,
+        };
+        reader.split();
+        reader.assign_roles();
+        reader.reading
+    }
+}
+
+pub(crate) struct Reader<'a> {
+    catalog: &'a Catalog,
+    pub args: &'a [Arg],
+    next: usize,
+    pub entry: Rc<Entry>,
+    pub scope: Scope,
+    syntax: Syntax,
+    pub reading: Reading,
+    /// How many operands came before `--`.
+    pub separator: Option<usize>,
+    /// What options of the commands above this subcommand make of the call.
+    pub inherited: Option<Does>,
+}
+
+impl Reader<'_> {
+    pub fn give_up(&mut self, index: usize) {
+        self.reading.opaque.get_or_insert(index);
+    }
+
+    fn split(&mut self) {
+        let mut options_open = self.syntax != Syntax::Words;
+        while let Some(arg) = self.args.get(self.next) {
+            let (index, text) = (self.next, arg.value.as_str());
+            self.next += 1;
+            if options_open && (arg.may_spill() || arg.value.may_hide_option()) {
+                self.reading.hidden_options = true;
+                self.give_up(index);
+            }
+            if options_open && text == "--" {
+                self.separator = Some(self.reading.operands.len());
+                options_open = false;
+            } else if options_open && self.syntax == Syntax::Keyword {
+                self.whole_word(index, text);
+            } else if options_open && text.len() > 1 && text.starts_with('-') {
+                self.option(index, text);
+            } else if self.syntax == Syntax::Tar && index == 1 && arg.value.exact().is_some() {
+                text.chars().for_each(|letter| self.whole_word(index, &format!("-{letter}")));
+            } else if !self.descend(index, text) {
+                options_open &= self.syntax != Syntax::Posix && !self.is_at_command();
+                self.reading.operands.push(index);
+            }
+        }
+    }
+
+    /// Whether the next operand begins another command, whose options are not ours.
+    fn is_at_command(&self) -> bool {
+        let Some(roles) = &self.entry.description.operands else { return false };
+        let mut fixed = roles.split(' ').filter(|role| !role.ends_with('*'));
+        matches!(fixed.nth(self.reading.operands.len()), Some("command" | "joined"))
+    }
+
+    /// Enters the subcommand `word`, if there is one.
+    fn descend(&mut self, index: usize, word: &str) -> bool {
+        if !self.entry.has_subcommands || !self.reading.operands.is_empty() {
+            return false;
+        }
+        let Some(entry) = self.catalog.get(&format!("{} {word}", self.entry.name)).filter(|_| !word.contains(' '))
+        else {
+            self.reading.unknown_subcommand = true;
+            return false;
+        };
+        self.inherited = self.inherited.max(self.raised_by_options());
+        let mut outer = std::mem::take(&mut self.scope);
+        if !self.entry.description.global && self.reading.subcommands.is_empty() {
+            outer = Scope::default();
+        }
+        self.scope = Scope::new(self.catalog, &entry, outer);
+        self.syntax = entry.description.syntax.unwrap_or(self.syntax);
+        self.reading.subcommands.push(index);
+        self.entry = entry;
+        true
+    }
+
+    fn option(&mut self, index: usize, text: &str) {
+        let name = text.split('=').next().unwrap_or(text);
+        if text[1..].chars().all(|c| c.is_ascii_digit() || c == hole::NUMBER) && self.scope.find("-#").is_some() {
+            let value = Some(Value::with_holes(&text[1..]));
+            self.reading.options.push(Given { name: "-#".into(), value, index, listed: true });
+        } else if self.syntax == Syntax::Go {
+            self.whole_word(index, text.strip_prefix('-').filter(|rest| rest.starts_with('-')).unwrap_or(text));
+        } else if text.starts_with("--") || (name.len() > 2 && self.scope.find(name).is_some()) {
+            self.whole_word(index, text);
+        } else {
+            self.bundle(index, &text[1..]);
+        }
+    }
+
+    /// An option that fills its word, with perhaps `=value`.
+    fn whole_word(&mut self, index: usize, text: &str) {
+        let (name, attached) = text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
+        let abbreviates = name.starts_with("--") && matches!(self.syntax, Syntax::Gnu | Syntax::Posix | Syntax::Tar);
+        let scope = std::mem::take(&mut self.scope);
+        let listed = scope
+            .find(name)
+            .or_else(|| (self.syntax == Syntax::Go).then(|| scope.find(&format!("-{name}"))).flatten())
+            .or_else(|| abbreviates.then(|| scope.find_abbreviated(name)).flatten());
+        match listed {
+            Some(listed) => self.take(index, &listed, attached),
+            None => self.unlisted(index, name, attached),
+        }
+        self.scope = scope;
+    }
+
+    /// Short options in one word. The first that takes a value takes the rest.
+    fn bundle(&mut self, index: usize, letters: &str) {
+        let scope = std::mem::take(&mut self.scope);
+        for (at, letter) in letters.char_indices().take(64) {
+            let (name, rest) = (format!("-{letter}"), &letters[at + letter.len_utf8()..]);
+            match scope.find(&name) {
+                Some(listed)
+                    if listed.roles().next().is_some() || (self.syntax == Syntax::Strict && rest.starts_with('=')) =>
+                {
+                    let value = rest.strip_prefix('=').filter(|_| self.syntax == Syntax::Strict).unwrap_or(rest);
+                    self.take(index, &listed, Some(value).filter(|_| !rest.is_empty()));
+                    break;
+                }
+                Some(listed) if at < 63 => self.take(index, &listed, None),
+                _ if rest.starts_with('=') => {
+                    self.unlisted(index, &name, Some(&rest[1..]));
+                    break;
+                }
+                _ => self.unlisted(index, &name, None),
+            }
+        }
+        self.scope = scope;
+    }
+
+    fn unlisted(&mut self, index: usize, name: &str, attached: Option<&str>) {
+        self.give_up(index);
+        self.reading.hidden_options |= hole::first(name).is_some();
+        let value = attached.map(Value::with_holes);
+        self.reading.options.push(Given { name: name.to_owned(), value, index, listed: false });
+    }
+
+    /// Records a listed option, and takes its values from `attached` and the arguments that follow.
+    fn take(&mut self, index: usize, listed: &Listed, mut attached: Option<&str>) {
+        let mut first = attached.map(Value::with_holes);
+        // `--flag=false` undoes the flag, and `-o"$x"` with an empty `$x` takes the next argument.
+        let short = !self.args[index].value.as_str().contains('=');
+        let takes_none = listed.roles().next().is_none();
+        if attached.is_some_and(|value| takes_none || (short && value.chars().all(hole::is_unknown))) {
+            self.give_up(index);
+        }
+        for role in listed.roles() {
+            let (at, value) = match (attached.take(), self.args.get(self.next)) {
+                (Some(value), _) => (index, Value::with_holes(value)),
+                (None, Some(arg)) if !listed.optional => {
+                    if arg.many {
+                        // Its further words are operands, or anything at all.
+                        self.reading.operands.push(self.next);
+                    }
+                    if arg.may_spill() {
+                        self.reading.hidden_options = true;
+                        self.give_up(self.next);
+                    }
+                    self.next += 1;
+                    (self.next - 1, arg.value.clone())
+                }
+                _ => break,
+            };
+            first.get_or_insert_with(|| value.clone());
+            self.reading.uses.push(Use { role, value, index: at, operand: false });
+            if matches!(role, Role::Command | Role::Joined) {
+                self.next = self.args.len();
+            }
+        }
+        self.reading.options.push(Given { name: listed.name.clone(), value: first, index, listed: true });
+    }
+}

@@ -1,0 +1,1 @@
+//! A bash parser that keeps quoting and spans.

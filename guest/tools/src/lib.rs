@@ -1,0 +1,1 @@
+//! Lint, replay and case files.

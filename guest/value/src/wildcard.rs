@@ -1,0 +1,196 @@
+//! Matches text against patterns with [`hole`]s. Nothing is compiled and nothing backtracks.
+
+use crate::hole;
+
+/// Turns glob syntax (`*`, `?`, `[...]`, backslash escapes) into holes, with `star` for `*`.
+pub fn from_glob(glob: &str, star: char) -> String {
+    let mut pattern = String::with_capacity(glob.len() + 4);
+    let mut rest = glob;
+    let mut sets_remain = true;
+    while let Some(c) = take(&mut rest) {
+        match c {
+            '*' if pattern.ends_with(star) => {}
+            '*' => pattern.push(star),
+            '?' => pattern.push(hole::ONE),
+            '\\' => pattern.push(take(&mut rest).unwrap_or('\\')),
+            '[' if sets_remain => match set_length(rest) {
+                Some(length) if !rest[..length].contains('/') => {
+                    pattern.extend([hole::SET].into_iter().chain(rest[..length].chars()).chain([hole::SET_END]));
+                    rest = &rest[length + 1..];
+                }
+                found => {
+                    sets_remain = found.is_some() || rest.contains(']');
+                    pattern.push('[');
+                }
+            },
+            c => pattern.push(c),
+        }
+    }
+    pattern
+}
+
+/// The length of the set that follows a `[`, without its `]`. A set is no longer than a file name.
+fn set_length(rest: &str) -> Option<usize> {
+    let bytes = &rest.as_bytes()[..rest.len().min(256)];
+    let mut at = usize::from(matches!(bytes.first(), Some(b'!' | b'^')));
+    let first = at;
+    loop {
+        match &bytes[at.min(bytes.len())..] {
+            [] => return None,
+            [b']', ..] if at > first => return Some(at),
+            [b'\\', ..] => at += 2,
+            [b'[', kind @ (b':' | b'=' | b'.'), class @ ..] => {
+                at += class.windows(2).position(|pair| pair == [*kind, b']']).map_or(1, |end| end + 4);
+            }
+            _ => at += 1,
+        }
+    }
+}
+
+/// Whether `text` matches `pattern`. A hole in `text` is matched only by a run in `pattern`.
+pub fn matches(pattern: &str, text: &str) -> bool {
+    let mut chunks = pattern.split(hole::is_run);
+    let Some(mut rest) = strip_chunk(chunks.next().unwrap_or_default(), text) else { return false };
+    let Some(last) = chunks.next_back() else { return rest.is_empty() };
+    for chunk in chunks {
+        let found = if chunk.contains([hole::ONE, hole::SET]) {
+            starts(rest).find_map(|start| strip_chunk(chunk, start))
+        } else {
+            rest.split_once(chunk).map(|(_, after)| after)
+        };
+        let Some(after) = found else { return false };
+        rest = after;
+    }
+    if last.contains([hole::ONE, hole::SET]) {
+        starts(rest).any(|start| strip_chunk(last, start) == Some(""))
+    } else {
+        rest.ends_with(last)
+    }
+}
+
+/// Whether some text could match both patterns. Errs towards yes.
+pub fn overlap(a: &str, b: &str) -> bool {
+    let is_hole = |c| hole::is_reserved(c) && c != hole::GAP;
+    let ends = |pattern| {
+        let (head, _) = str::split_once(pattern, is_hole)?;
+        Some((head, str::rsplit_once(pattern, is_hole)?.1))
+    };
+    match (ends(a), ends(b)) {
+        (Some((head_a, tail_a)), Some((head_b, tail_b))) => {
+            (head_a.starts_with(head_b) || head_b.starts_with(head_a))
+                && (tail_a.ends_with(tail_b) || tail_b.ends_with(tail_a))
+        }
+        (Some(_), None) => matches(a, b) && fits_holes(a, b),
+        (None, _) => matches(b, a) && fits_holes(b, a),
+    }
+}
+
+/// What [`matches`] leaves out: a number has digits, and a word begins with no dash or dot.
+fn fits_holes(pattern: &str, text: &str) -> bool {
+    (!pattern.contains(hole::NUMBER) || text.contains(|c: char| c.is_ascii_digit()))
+        && !(pattern.starts_with([hole::WORD, hole::NUMBER]) && text.starts_with(['-', '.', '/']))
+}
+
+/// Whether the file `name` matches one segment of a glob, as a shell would have it.
+pub fn matches_name(segment: &str, name: &str) -> bool {
+    let skips_hidden = segment.starts_with([hole::STAR, hole::ONE, hole::SET]);
+    !(skips_hidden && name.starts_with('.')) && matches(segment, name) && fits_holes(segment, name)
+}
+
+fn starts(text: &str) -> impl Iterator<Item = &str> {
+    text.char_indices().map(|(at, _)| &text[at..])
+}
+
+fn take(text: &mut &str) -> Option<char> {
+    let c = text.chars().next()?;
+    *text = &text[c.len_utf8()..];
+    Some(c)
+}
+
+/// What follows `chunk`, a pattern with no run in it, at the start of `text`.
+fn strip_chunk<'t>(mut chunk: &str, mut text: &'t str) -> Option<&'t str> {
+    while let Some(wanted) = take(&mut chunk) {
+        let found = take(&mut text)?;
+        let fits = match wanted {
+            hole::ONE => !hole::is_reserved(found),
+            hole::SET => {
+                let (set, after) = chunk.split_once(hole::SET_END).unwrap_or((chunk, ""));
+                chunk = after;
+                !hole::is_reserved(found) && in_set(set, found)
+            }
+            _ => wanted == found,
+        };
+        if !fits {
+            return None;
+        }
+    }
+    Some(text)
+}
+
+fn in_set(set: &str, c: char) -> bool {
+    // What a class such as `[:alpha:]` holds depends on the locale.
+    if set.contains('[') {
+        return true;
+    }
+    let mut rest = set.strip_prefix(['!', '^']).unwrap_or(set);
+    let negated = rest.len() < set.len();
+    while let Some(mut low) = take(&mut rest) {
+        if low == '\\' {
+            low = take(&mut rest).unwrap_or(low);
+        }
+        let mut high = low;
+        if let Some(mut after) = rest.strip_prefix('-')
+            && let Some(end) = take(&mut after)
+        {
+            (high, rest) = (end, after);
+        }
+        if (low..=high).contains(&c) {
+            return !negated;
+        }
+    }
+    negated
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn glob(text: &str) -> String {
+        from_glob(text, hole::STAR)
+    }
+
+    #[test]
+    fn globs_match_names() {
+        for (pattern, name, expected) in [
+            ("*.rs", "a.rs", true),
+            ("*.rs", ".a.rs", false),
+            (".e*", ".env", true),
+            ("a*a", "a", false),
+            ("*a*b?", "xaybz", true),
+            ("[a-c]x", "bx", true),
+            ("[!a-c]x", "bx", false),
+            ("[]]", "]", true),
+            ("[[:alpha:]]b", "ab", true),
+            ("a\\*", "ab", false),
+            ("a\\*", "a*", true),
+            ("[a", "[a", true),
+        ] {
+            assert_eq!(matches_name(&glob(pattern), name), expected, "{pattern} on {name}");
+        }
+    }
+
+    #[test]
+    fn patterns_overlap_when_their_ends_agree() {
+        for (a, b, expected) in
+            [("*.go", "a*", true), ("*.go", "*.pem", false), ("a*", "b*", false), ("ab", "a*", true)]
+        {
+            assert_eq!(overlap(&glob(a), &glob(b)), expected, "{a} and {b}");
+        }
+        assert!(!overlap(&hole::NUMBER.to_string(), "push"));
+    }
+
+    #[test]
+    fn many_stars_do_not_backtrack() {
+        assert!(!matches(&glob(&format!("{}b", "*a".repeat(500))), &"a".repeat(100_000)));
+    }
+}

@@ -1,0 +1,1 @@
+//! Runs the toolgate component in wasmtime.
