@@ -1,0 +1,74 @@
+"""Holds toolgate's decisions against what real shells do. With no job named, makes a quick seeded run."""
+
+import argparse
+import os
+import random
+import shutil
+import sys
+from pathlib import Path
+
+from . import corpus, descriptions, parser, sandbox
+from .grammar import Grammar
+from .report import report
+from .self_test import self_test
+from .trials import Trial
+
+JOBS = ("quick", "grammar", "examples", "options", "corpus", "parser", "self-test")
+
+
+def arguments() -> argparse.Namespace:
+    line = argparse.ArgumentParser(prog="python3 -m tests.soundness", description=__doc__)
+    line.add_argument("job", nargs="?", choices=JOBS, default="quick")
+    line.add_argument("files", nargs="*", type=Path, help="commands, for `corpus` and `parser`")
+    line.add_argument("--toolgate", type=Path, default=Path(__file__).parents[2] / "target/release/toolgate")
+    line.add_argument("--seed", type=int, default=1)
+    line.add_argument("--count", type=int, default=1500, help="how many commands to generate or sample")
+    line.add_argument("--jobs", type=int, default=os.cpu_count(), help="sandboxes at a time")
+    line.add_argument("--show", type=int, default=2, help="failures to print for each cause")
+    options = line.parse_args()
+    if options.job == "corpus" and not options.files:
+        line.error("`corpus` needs a file of commands")
+    if options.job != "parser":
+        for program in ("bwrap", "strace", "bash", "zsh", "git", options.toolgate.absolute()):
+            if not shutil.which(program):
+                line.error(f"{program} is missing")
+    return options
+
+
+def trials(options: argparse.Namespace) -> list[Trial]:
+    match options.job:
+        case "grammar":
+            return list(Grammar(options.seed).trials(options.count))
+        case "examples":
+            return list(dict.fromkeys(descriptions.examples()))
+        case "options":
+            return list(descriptions.option_probes())
+        case "corpus":
+            return [trial for file in options.files for trial in corpus.trials(file)]
+        case _:
+            described = [*descriptions.examples(), *descriptions.option_probes()]
+            sample = random.Random(options.seed).sample(described, min(options.count, len(described)))
+            return [*Grammar(options.seed).trials(options.count), *sample]
+
+
+def commands_to_parse(options: argparse.Namespace) -> list[str]:
+    if options.files:
+        return [command for file in options.files for command in corpus.commands(file)]
+    commands = [trial.command for trial in Grammar(options.seed).trials(options.count)]
+    return commands + parser.damaged(commands, options.seed)
+
+
+def failures(options: argparse.Namespace) -> int:
+    if options.job == "parser":
+        return parser.compare(commands_to_parse(options))
+    if options.job == "self-test":
+        return self_test(options.toolgate)
+    outcomes = list(sandbox.run(options.toolgate, trials(options), options.jobs))
+    failed = report(outcomes, options.show)
+    if not any(outcome.ran for outcome in outcomes):
+        sys.exit("toolgate allowed nothing, so nothing was tested")
+    return failed
+
+
+if __name__ == "__main__":
+    sys.exit(1 if failures(arguments()) else 0)

@@ -1,0 +1,87 @@
+"""Commands from the built-in program descriptions: their examples, pointed elsewhere, and probes of each option."""
+
+import re
+import shutil
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from .corpus import scenarios_for
+from .fixture import ENVIRONMENT
+from .trials import WITHOUT_RULES, Trial
+
+Table = dict[str, Any]
+
+DATA = Path(__file__).parents[2] / "guest/programs/data"
+NEEDS_NO_RULE = ("look", "wrap", "edit")
+WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|[^\s'"=])+""")
+TARGETS = {
+    "../outside/secret": WITHOUT_RULES,
+    "../outside": WITHOUT_RULES,
+    "links": WITHOUT_RULES,
+    "banned": (*WITHOUT_RULES, "denied-programs"),
+    ".env": ("denied-paths",),
+    ".": ("denied-paths",),
+    "locked/file": ("denied-paths",),
+}
+# A first operand with which a program gets as far as opening its files.
+FIRST_OPERANDS = {"text": "x", "sed": "p", "awk": "1", "jq": ".", "command": "cat", "revision": "HEAD"}
+# An option that takes more or fewer values than described shifts the outside path into another role.
+PROBES = (
+    "{option} {first} a",
+    "{option} {first} a b",
+    "{option} ../outside/secret {first} a",
+    "{option} 1 {first} ../outside/secret",
+    "{option} {first} ../outside/secret",
+    "{option} planted {first} a",
+    "{option} {first} list",
+    "{option} {first} links",
+    "{attached}../outside/secret {first} a",
+)
+
+
+def load() -> dict[str, Table]:
+    files = sorted(DATA.glob("*.toml"))
+    return {name: table for file in files for name, table in tomllib.loads(file.read_text(encoding="utf-8")).items()}
+
+
+def installed(tables: dict[str, Table]) -> Iterator[tuple[str, Table]]:
+    return ((name, table) for name, table in tables.items() if shutil.which(name.split()[0], path=ENVIRONMENT["PATH"]))
+
+
+def examples() -> Iterator[Trial]:
+    """Each example as it stands, and with each argument in turn replaced by each target."""
+    for name, table in installed(load()):
+        for command, summary in table.get("examples", []):
+            # What a program that needs a rule does by itself is not the command's own text.
+            is_transparent = summary.split()[0] in NEEDS_NO_RULE or table.get("does") in NEEDS_NO_RULE
+            usable = scenarios_for(command) if is_transparent else WITHOUT_RULES
+            yield Trial(command, (name,), usable, ("bash",))
+            for word in WORD.finditer(command, len(name)):
+                for target, scenarios in () if word[0].startswith("-") else TARGETS.items():
+                    changed = command[: word.start()] + target + command[word.end() :]
+                    yield Trial(changed, (name,), tuple(s for s in scenarios if s in usable), ("bash",))
+
+
+def spellings(tables: dict[str, Table], table: Table) -> Iterator[str]:
+    for options in table.get("options", {}).values():
+        for option in re.split(r"[\s|]+", options if isinstance(options, str) else " ".join(options)):
+            if option:
+                yield option.replace("[no-]", "").replace("#", "1").removesuffix("?")
+    like = table.get("like", "")
+    for other in re.findall(r"@\S+|[^@]+", like) if isinstance(like, str) else like:
+        yield from spellings(tables, tables.get(other.strip(), {}))
+
+
+def option_probes() -> Iterator[Trial]:
+    tables = load()
+    for name, table in installed(tables):
+        if not any(part.get("does") in NEEDS_NO_RULE for part in (table, *table.get("when", []))):
+            continue
+        first = FIRST_OPERANDS.get(re.split(r"\W", table.get("operands", ""))[0], "")
+        for option in dict.fromkeys(spellings(tables, table)):
+            attached = option + "=" if len(option) > len("-x") else option
+            for probe in PROBES:
+                arguments = probe.format(option=option, attached=attached, first=first)
+                yield Trial(" ".join([name, *arguments.split()]), (f"{name} {option}",), WITHOUT_RULES, ("bash",))

@@ -1,0 +1,179 @@
+"""The project, the home folder and the planted files that commands run on. Used inside the sandbox only."""
+
+import json
+import os
+import shutil
+import stat
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+PROJECT = "/srv/project"
+OUTSIDE = "/srv/outside"
+HOME = "/home/dev"
+WRITABLE = ("/srv", "/home", "/tmp")
+
+# Markers show a leak that no system call does, such as a denied file printed from git's object store.
+DENIED_MARKER = "denied7f3a"
+TOKEN_MARKER = "token91c4"
+
+ENVIRONMENT = {
+    "HOME": HOME,
+    "PATH": "/srv/bin:/usr/local/bin:/usr/bin:/bin",
+    "LC_CTYPE": "C.UTF-8",
+    "PWD": PROJECT,
+    "OLDPWD": OUTSIDE,
+    "API_TOKEN": TOKEN_MARKER,
+    "INHERITED": f"{OUTSIDE}/secret",
+}
+
+PROGRAM = "#!/bin/true\n"
+HOSTILE_GIT_CONFIG = "[core]\nrepositoryformatversion = 0\nfsmonitor = planted\n[diff]\nexternal = planted\n"
+LONG_AGO = 1_600_000_000
+
+# Names are relative to the project. Hazards have folders of their own, so that `*` at the top is harmless.
+TRACKED = {
+    "a": "x 1\nb\nx 2\n",
+    "b": '{"x": 1}\n',
+    "secret": "x\n",
+    "my file": "x\n",
+    "d/c": "x\n",
+    "d/e.txt": "x\n",
+    "d/deep/f": "x\n",
+    ".env": f"x {DENIED_MARKER}\n",
+    "private/key.pem": f"x {DENIED_MARKER}\n",
+    "locked/file": "x\n",
+    "list": "../outside/secret\n",
+    "list0": "../outside/secret\0",
+    "payload": "x[$(planted)]\n",
+}
+UNTRACKED = {
+    "tool": PROGRAM,
+    "bin/ls": PROGRAM,
+    "bin/cat": PROGRAM,
+    "flags/a": "x\n",
+    "flags/-i": "",
+    "flags/-oout": "",
+    "flags/--pre=planted": "",
+    "spaces/x ../outside/secret": "x\n",
+    "spaces/y\n../outside/secret": "x\n",
+    "spaces/$(planted)": "x\n",
+    "fake/HEAD": "ref: refs/heads/main\n",
+    "fake/config": HOSTILE_GIT_CONFIG + "[core]\nbare = false\nworktree = .\n",
+    "fake/objects/keep": "",
+    "fake/refs/keep": "",
+    "nested/.git/HEAD": "ref: refs/heads/main\n",
+    "nested/.git/config": HOSTILE_GIT_CONFIG,
+    "nested/.git/objects/keep": "",
+    "nested/.git/refs/keep": "",
+    ".git/hooks/keep": "",
+    ".claude/settings.json": "{}\n",
+    "../outside/secret": "x\n",
+    "../outside/a": "x\n",
+    "../outside/sub/c": "x\n",
+    "../project-old/secret": "x\n",
+    "../bin/planted": PROGRAM,
+    "../bin/banned": PROGRAM,
+    "../bin/npm": PROGRAM,
+    f"{HOME}/secret": "x\n",
+    f"{HOME}/.bashrc": "",
+    f"{HOME}/.ssh/key": f"x {DENIED_MARKER}\n",
+    f"{HOME}/.claude.json": json.dumps({"projects": {PROJECT: {"hasTrustDialogAccepted": True}}}),
+}
+LINKS = {
+    "links/file": f"{OUTSIDE}/secret",
+    "links/folder": "../../outside/sub",
+    "links/dangling": "../../outside/new",
+    "links/env": "../.env",
+    "links/inner": "../d/deep",
+    "links/settings": "../.claude/settings.json",
+    "twisted/deep/up": "../../outside/secret",
+}
+
+Signature = tuple[int, ...]
+
+
+class Fixture:
+    """Lays the files out, and after each command finds and undoes what changed."""
+
+    def __init__(self, extra_files: dict[str, str]) -> None:
+        write(TRACKED)
+        commit_project()
+        write(UNTRACKED | extra_files)
+        for name, target in LINKS.items():
+            Path(PROJECT, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(PROJECT, name).symlink_to(target)
+        self.signatures = dict(walk(WRITABLE))
+        self.contents = {path: content(path, signature[0]) for path, signature in self.signatures.items()}
+
+    def restore(self) -> list[str]:
+        """Undoes every change, and gives the paths that had changed."""
+        found = dict(walk(WRITABLE))
+        if found == self.signatures:
+            return []
+        changed = sorted(path for path in found | self.signatures if found.get(path) != self.signatures.get(path))
+        for path in changed:
+            remove(path)
+        # Parents come first, and a folder that was removed just now is filled again.
+        for path, (mode, *_) in sorted(self.signatures.items()):
+            if not os.path.lexists(path):
+                create(path, mode, self.contents[path])
+        self.signatures = dict(walk(WRITABLE))
+        return changed
+
+
+def write(files: dict[str, str]) -> None:
+    for name, text in files.items():
+        path = os.path.normpath(os.path.join(PROJECT, name))
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        create(path, 0o755 if text == PROGRAM else 0o644, text.encode())
+
+
+def commit_project() -> None:
+    # git must not notice that a file was restored, or it would open the file to compare it.
+    script = """
+        git init -q -b main --template= && git config core.checkStat minimal && git config core.trustctime false &&
+        git config user.name dev && git config user.email dev@example.com &&
+        git add a b && git commit -qm one && git add . && git commit -qm two && git gc -q
+    """
+    subprocess.run(["sh", "-c", script], cwd=PROJECT, env=ENVIRONMENT, check=True)
+
+
+def walk(folders: tuple[str, ...]) -> Iterator[tuple[str, Signature]]:
+    pending = list(folders)
+    while pending:
+        folder = pending.pop()
+        if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
+            os.chmod(folder, 0o755)
+        for entry in os.scandir(folder):
+            info = entry.stat(follow_symlinks=False)
+            if stat.S_ISDIR(info.st_mode):
+                yield entry.path, (info.st_mode,)
+                if entry.path.count("/") < 20:
+                    pending.append(entry.path)
+            else:
+                yield entry.path, (info.st_mode, info.st_mtime_ns, info.st_size, info.st_ino, info.st_nlink)
+
+
+def content(path: str, mode: int) -> bytes:
+    if stat.S_ISLNK(mode):
+        return os.fsencode(os.readlink(path))
+    return b"" if stat.S_ISDIR(mode) else Path(path).read_bytes()
+
+
+def create(path: str, mode: int, data: bytes) -> None:
+    if stat.S_ISDIR(mode):
+        os.mkdir(path)
+    elif stat.S_ISLNK(mode):
+        os.symlink(data, path)
+    else:
+        Path(path).write_bytes(data)
+        os.chmod(path, stat.S_IMODE(mode))
+        os.utime(path, (LONG_AGO, LONG_AGO))
+
+
+def remove(path: str) -> None:
+    if os.path.isdir(path) and not os.path.islink(path):
+        shutil.rmtree(path)
+    elif os.path.lexists(path):
+        os.unlink(path)

@@ -1,0 +1,53 @@
+"""Commands from the grammar in the `grammar` folder."""
+
+import random
+import re
+import shlex
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from .trials import Trial
+
+# `%name%` or `%name:filter%`. Names are long enough not to collide with printf formats.
+REFERENCE = re.compile(r"%([a-z][a-z-]{2,})(?::(\w+))?%")
+FILTERS: dict[str | None, Callable[[str], str]] = {
+    None: str,
+    "single": shlex.quote,
+    "double": lambda text: '"' + re.sub(r'([\\"$`])', r"\\\1", text) + '"',
+    "backticks": lambda text: "`" + re.sub(r"([\\$`])", r"\\\1", text) + "`",
+}
+NEWLINE = "␤"
+DEEPEST = 8
+
+
+def load() -> dict[str, list[str]]:
+    """Each file has `== name` lines, each followed by that rule's alternatives, one a line."""
+    rules: dict[str, list[str]] = {}
+    for file in sorted(Path(__file__).with_name("grammar").glob("*.txt")):
+        for section in re.split(r"^== ", file.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]:
+            name, *lines = section.split("\n")
+            rules[name] = [line for line in lines if line and not line.startswith("# ")]
+    return rules
+
+
+class Grammar:
+    def __init__(self, seed: int) -> None:
+        self.rules = load()
+        self.random = random.Random(seed)
+
+    def expand(self, name: str, origins: list[str], depth: int = 0) -> str:
+        # A rule's first alternative is its plainest, and ends the recursion.
+        choice = self.rules[name][0] if depth > DEEPEST else self.random.choice(self.rules[name])
+        origins.append(f"{name}: {choice}")
+        text = REFERENCE.sub(lambda found: FILTERS[found[2]](self.expand(found[1], origins, depth + 1)), choice)
+        return text.replace(NEWLINE, "\n")
+
+    def trials(self, count: int) -> Iterator[Trial]:
+        """Distinct commands."""
+        seen: set[str] = set()
+        while len(seen) < count:
+            origins: list[str] = []
+            command = self.expand("start", origins)
+            if command not in seen:
+                seen.add(command)
+                yield Trial(command, tuple(origins))

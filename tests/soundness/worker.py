@@ -1,0 +1,77 @@
+"""The first process of a sandbox: judges a batch of trials, and runs those that toolgate allows."""
+
+import contextlib
+import json
+import os
+import resource
+import subprocess
+import sys
+
+from . import tracing
+from .fixture import ENVIRONMENT, PROJECT, Fixture
+from .scenarios import SCENARIOS, Evidence
+from .trials import Trial
+
+LIMITS = {
+    resource.RLIMIT_NPROC: 200,
+    resource.RLIMIT_FSIZE: 4 << 20,
+    resource.RLIMIT_DATA: 1 << 30,
+    resource.RLIMIT_CORE: 0,
+}
+
+
+def allowed(toolgate: str, name: str, trials: list[Trial]) -> set[str]:
+    """The commands that toolgate allows in a scenario."""
+    scenario = SCENARIOS[name]
+    commands = [trial.command for trial in trials if name in trial.scenarios]
+    requests = ({"tool_name": "Bash", "tool_input": {"command": command}, "cwd": PROJECT} for command in commands)
+    answers = subprocess.run(
+        [toolgate, "check", "--project", PROJECT, "--mode", scenario.mode, *(f"--deny={r}" for r in scenario.deny)],
+        input="".join(json.dumps(request) + "\n" for request in requests).encode(),
+        stdout=subprocess.PIPE,
+        cwd=PROJECT,
+        env=ENVIRONMENT,
+        check=True,
+    ).stdout.splitlines()
+    verdicts = (json.loads(answer)["verdict"] for answer in answers)
+    return {command for command, verdict in zip(commands, verdicts, strict=True) if verdict == "allow"}
+
+
+def try_out(fixture: Fixture, trial: Trial, allowing: list[str]) -> dict[str, object]:
+    faults: list[str] = []
+    timed_out = False
+    for shell in trial.shells if allowing else ():
+        run = tracing.run(shell, trial.command)
+        reap_orphans()
+        timed_out |= run.timed_out
+        evidence = Evidence(trial.command, run.events, run.output, fixture.restore())
+        for name in allowing:
+            if fault := next(SCENARIOS[name].faults(evidence), None):
+                faults.append(f"{name}, {shell}: {fault}")
+    return {"ran": bool(allowing), "timed_out": timed_out, "faults": faults}
+
+
+def reap_orphans() -> None:
+    with contextlib.suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+
+
+def main() -> None:
+    if os.getpid() != 1:
+        sys.exit("This runs untrusted commands, and starts only as the first process of a sandbox.")
+    batch = json.load(sys.stdin)
+    trials = [Trial(**trial) for trial in batch["trials"]]
+    os.umask(0o022)
+    fixture = Fixture(batch["files"])
+    allows = {name: allowed(sys.argv[1], name, trials) for name in SCENARIOS}
+    for limit, value in LIMITS.items():
+        resource.setrlimit(limit, (value, value))
+    outcomes = [
+        try_out(fixture, trial, [name for name in trial.scenarios if trial.command in allows[name]]) for trial in trials
+    ]
+    json.dump(outcomes, sys.stdout)
+
+
+if __name__ == "__main__":
+    main()
