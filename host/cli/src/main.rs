@@ -1,1 +1,55 @@
-fn main() {}
+//! The `toolgate` command. It does input, output and presentation; the component makes every decision.
+
+mod commands;
+mod explanation;
+mod lines;
+mod options;
+mod settings_edit;
+mod terminal;
+
+use clap::Parser;
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+/// The command could not do its work. It is also what `clap` gives for a wrong option.
+const TROUBLE: u8 = 2;
+/// What a shell reports for a program whose reader went away.
+const CLOSED_PIPE: u8 = 141;
+
+const EXAMPLES: &str = "\
+Examples:
+  toolgate explain 'git status && npm test'   See a verdict and its reasons
+  toolgate install                            Put toolgate in front of Claude Code
+  toolgate lint                               Find broken and dangerous rules
+  toolgate help COMMAND                       Read more about one command
+
+Exit codes:
+  0  The command did its work, whatever the verdicts
+  1  It found what it looks for, such as a lint error or a failed case
+  2  It could not do its work";
+
+/// Decides whether a coding agent's tool call may run: allow, ask or deny, with the reason.
+#[derive(Parser)]
+#[command(name = "toolgate", version, after_help = EXAMPLES, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    // A hook must answer in its harness's protocol even when its options are wrong.
+    if std::env::args_os().nth(1).is_some_and(|command| command == "hook") {
+        return commands::hook::main();
+    }
+    Cli::parse().command.run().unwrap_or_else(|error| {
+        if error.chain().filter_map(|cause| cause.downcast_ref()).any(|e: &io::Error| e.kind() == ErrorKind::BrokenPipe) {
+            return ExitCode::from(CLOSED_PIPE);
+        }
+        complain(&error);
+        ExitCode::from(TROUBLE)
+    })
+}
+
+fn complain(error: &anyhow::Error) {
+    _ = writeln!(io::stderr(), "toolgate: {}", terminal::escape(&format!("{error:#}")));
+}

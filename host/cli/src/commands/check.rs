@@ -1,0 +1,45 @@
+use crate::options::GateOptions;
+use anyhow::Context;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use toolgate_wasmtime::Runtime;
+
+const EXAMPLES: &str = r#"Examples:
+  echo '{"tool_name": "Bash", "tool_input": {"command": "git status"}}' | toolgate check
+  toolgate check --mode acceptEdits requests.jsonl | jq -r .verdict"#;
+
+/// Judge requests in JSON, one a line
+///
+/// Each decision is one line of JSON, written at once, so a program can hold this open as a child
+/// process. A bad line gets a deny and the next is served. Changed settings files are reloaded.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The requests [default: standard input]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    options: GateOptions,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let input: Box<dyn Read> = match self.file.filter(|file| file.as_os_str() != "-") {
+            Some(file) => Box::new(File::open(&file).with_context(|| format!("cannot open {}", file.display()))?),
+            None => Box::new(io::stdin()),
+        };
+        let mut gate = Runtime::new()?.gate(self.options.config_with_classifier()?.hooks(true))?;
+        let mut output = io::stdout().lock();
+        for request in crate::lines::lines(input).context("cannot read the requests")? {
+            let mut decision = gate.decide(&request.context("cannot read the requests")?);
+            if let Some(Err(error)) = decision.outcome.map(|outcome| gate.record(&decision.session, outcome)) {
+                crate::complain(&anyhow::Error::new(error).context("the outcome was not recorded"));
+            }
+            decision.json.push('\n');
+            output.write_all(decision.json.as_bytes())?;
+            output.flush()?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

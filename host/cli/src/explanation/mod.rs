@@ -1,0 +1,88 @@
+//! A decision, drawn for a person in the manner of a compiler's message.
+
+mod listing;
+
+use crate::terminal::{self, escape};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Snippet};
+use anstyle::AnsiColor;
+use listing::Listing;
+use toolgate_wasmtime::{Decision, Part, Request, Rule, Verdict};
+
+/// More than these would bury the answer. `--json` has them all.
+const MOST_PARTS: usize = 40;
+const MOST_EFFECTS: usize = 6;
+
+/// The report, with colours. Print it with [`terminal::print`].
+pub fn render(request: &Request, decision: &Decision) -> String {
+    let command = request.tool_input["command"].as_str();
+    let listing = match command {
+        Some(command) => Listing::new(command),
+        None => Listing::new(&format!("{} {}", request.tool_name, request.tool_input)),
+    };
+    let parts = shown_parts(decision);
+    let underlines = parts.iter().map(|part| {
+        let span = part.span.filter(|_| command.is_some()).map_or(0..listing.text.len(), |span| listing.locate(span));
+        let kind = if part.verdict == decision.verdict { AnnotationKind::Primary } else { AnnotationKind::Context };
+        kind.span(span).label(label(part))
+    });
+    let mut call = Level::ERROR
+        .with_name(decision.verdict.to_string())
+        .primary_title(escape(&decision.message))
+        .id(escape(&decision.code))
+        .element(Snippet::source(listing.text.as_str()).fold(!parts.is_empty()).annotations(underlines));
+    if let hidden @ 1.. = decision.parts.len() - parts.len() {
+        call = call.element(Level::NOTE.message(format!("{hidden} more parts are not shown")));
+    }
+
+    let mut rules: Vec<&Rule> = Vec::new();
+    for rule in decision.rules.iter().chain(parts.iter().flat_map(|part| &part.rules)) {
+        if !rules.contains(&rule) {
+            rules.push(rule);
+        }
+    }
+    let report: Vec<_> = [call].into_iter().chain(rules.into_iter().map(cite)).chain(advice(decision)).collect();
+    let colour = match decision.verdict {
+        Verdict::Allow => AnsiColor::Green,
+        Verdict::Ask => AnsiColor::Yellow,
+        Verdict::Deny => AnsiColor::Red,
+    };
+    terminal::renderer().error(colour.on_default().bold()).render(&report)
+}
+
+/// The strictest parts come first, so they are never the ones left out.
+fn shown_parts(decision: &Decision) -> Vec<&Part> {
+    let mut parts: Vec<_> = decision.parts.iter().collect();
+    parts.sort_by_key(|part| std::cmp::Reverse(part.verdict));
+    parts.truncate(MOST_PARTS);
+    parts
+}
+
+fn label(part: &Part) -> String {
+    let mut effects: Vec<_> =
+        part.effects.iter().take(MOST_EFFECTS).map(|effect| format!("{} {}", effect.kind, effect.target)).collect();
+    if let more @ 1.. = part.effects.len() - effects.len() {
+        effects.push(format!("and {more} more"));
+    }
+    let reason = match part.rules.first() {
+        Some(rule) => format!("{} by {}", part.verdict, rule.rule),
+        None if part.verdict == Verdict::Allow => part.verdict.to_string(),
+        None => format!("{} ({})", part.verdict, part.code),
+    };
+    escape(&if effects.is_empty() { reason } else { format!("{reason}: {}", effects.join(", ").trim_end()) })
+}
+
+fn cite(rule: &Rule) -> Group<'_> {
+    let title = format!("{} rule {}, from the {} settings", rule.kind, escape(&rule.rule), rule.source);
+    let origin = rule.file.as_deref().filter(|file| !file.is_empty()).map(|file| Origin::path(escape(file)));
+    let origin = origin.map(|origin| match rule.line {
+        Some(line @ 1..) => origin.line(line),
+        _ => origin,
+    });
+    Level::NOTE.secondary_title(title).elements(origin)
+}
+
+fn advice(decision: &Decision) -> Option<Group<'_>> {
+    let rules: Vec<_> = decision.suggestions.iter().map(|rule| escape(&serde_json::json!(rule).to_string())).collect();
+    let title = format!("to allow this from now on, add to permissions.allow:\n{}", rules.join(",\n"));
+    (!rules.is_empty()).then(|| Group::with_title(Level::HELP.secondary_title(title)))
+}

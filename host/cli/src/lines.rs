@@ -1,0 +1,38 @@
+//! Reads requests, one a line, in bounded memory.
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use std::io::{self, BufRead, BufReader, Read};
+
+/// One byte more than the engine accepts in a request, which is all that it needs to refuse one.
+pub const MOST_BYTES: u64 = (64 << 20) + 1;
+
+/// The lines that are not blank, without their endings, each cut to about [`MOST_BYTES`].
+pub fn lines(input: impl Read + 'static) -> io::Result<impl Iterator<Item = io::Result<Vec<u8>>>> {
+    let mut input = BufReader::with_capacity(64 << 10, input);
+    // The decoder waits for three bytes, and a program that holds us open may send fewer.
+    let mut input: Box<dyn BufRead> = if input.fill_buf()?.first().is_none_or(u8::is_ascii) {
+        Box::new(input)
+    } else {
+        Box::new(BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input)))
+    };
+    let lines = std::iter::from_fn(move || next_line(&mut input).transpose());
+    Ok(lines.filter(|line| !line.as_ref().is_ok_and(|line| is_blank(line))))
+}
+
+fn is_blank(line: &[u8]) -> bool {
+    (line.len() as u64) < MOST_BYTES && line.trim_ascii().is_empty()
+}
+
+fn next_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+    let mut line = Vec::new();
+    // With room for the carriage return after a request of the largest size.
+    if input.take(MOST_BYTES + 1).read_until(b'\n', &mut line)? == 0 {
+        return Ok(None);
+    }
+    if line.pop_if(|last| *last == b'\n').is_some() {
+        line.pop_if(|last| *last == b'\r');
+    } else if line.len() as u64 > MOST_BYTES {
+        input.skip_until(b'\n')?;
+    }
+    Ok(Some(line))
+}

@@ -1,0 +1,14 @@
+//! The settings on which the build script, which compiles, and the runtime, which loads, must agree.
+
+pub fn config() -> wasmtime::Config {
+    let mut config = wasmtime::Config::new();
+    config
+        .epoch_interruption(true)
+        // A trap is reported by its cause alone, so the tables for backtraces would be dead weight.
+        .wasm_backtrace_max_frames(None)
+        .generate_address_map(false)
+        .native_unwind_info(false)
+        // For an image that has no file of its own, this would first copy the data to a new one.
+        .memory_init_cow(false);
+    config
+}

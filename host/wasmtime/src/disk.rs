@@ -1,0 +1,85 @@
+//! The host's side of `wit/disk.wit`.
+
+use crate::Host;
+use crate::bindings::disk::{self, Entry, Failure, Listing};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::os::unix::fs::OpenOptionsExt;
+
+const LONGEST_NAME: usize = 255;
+
+impl disk::Host for Host {
+    fn read(&mut self, path: String, offset: u64, length: u32) -> Result<Option<Vec<u8>>, Failure> {
+        self.watch.before_touching(&path);
+        unless_missing(&path, read(&path, offset, length.into()))
+    }
+
+    fn inspect(&mut self, path: String) -> Result<Entry, Failure> {
+        self.watch.before_touching(&path);
+        Ok(unless_missing(&path, inspect(&path))?.unwrap_or(Entry::Missing))
+    }
+
+    fn entries(&mut self, folder: String) -> Result<Listing, Failure> {
+        self.watch.before_touching(&folder);
+        entries(&folder).map_err(failure)
+    }
+}
+
+fn failure(error: io::Error) -> Failure {
+    Failure::Failed(error.to_string())
+}
+
+fn unless_missing<T>(path: &str, result: io::Result<T>) -> Result<Option<T>, Failure> {
+    let is_missing = |error: &io::Error| match error.kind() {
+        ErrorKind::NotFound | ErrorKind::NotADirectory => true,
+        // A path that is too long only as a whole can exist, and be reached through a link.
+        ErrorKind::InvalidFilename => path.split('/').any(|name| name.len() > LONGEST_NAME),
+        _ => path.contains('\0'),
+    };
+    match result {
+        Err(error) if is_missing(&error) => Ok(None),
+        result => result.map(Some).map_err(failure),
+    }
+}
+
+fn read(path: &str, offset: u64, length: u64) -> io::Result<Vec<u8>> {
+    // Opening a pipe would otherwise wait for a writer.
+    let mut file = File::options().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).open(path)?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if offset > 0 {
+        file.seek(SeekFrom::Start(offset))?;
+    }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(metadata.len().saturating_sub(offset).min(length) as usize)?;
+    file.take(length).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn inspect(path: &str) -> io::Result<Entry> {
+    let kind = fs::symlink_metadata(path)?.file_type();
+    if kind.is_symlink() {
+        let target = fs::read_link(path)?.into_os_string().into_string();
+        return target.map(Entry::Link).map_err(|_| io::Error::other("the link's target is not UTF-8"));
+    }
+    Ok(if kind.is_dir() { Entry::Folder } else { Entry::File })
+}
+
+fn entries(folder: &str) -> io::Result<Listing> {
+    let mut listing = Listing { files: String::new(), folders: String::new(), links: String::new() };
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let names = match entry.file_type()? {
+            kind if kind.is_dir() => &mut listing.folders,
+            kind if kind.is_symlink() => &mut listing.links,
+            _ => &mut listing.files,
+        };
+        if !names.is_empty() {
+            names.push('/');
+        }
+        names.push_str(&entry.file_name().to_string_lossy());
+    }
+    Ok(listing)
+}

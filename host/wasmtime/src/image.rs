@@ -1,0 +1,44 @@
+//! The precompiled component, which is linked into the program and runs where it lies.
+
+use std::ptr::NonNull;
+use std::sync::Arc;
+use wasmtime::component::Component;
+use wasmtime::{CustomCodeMemory, Engine};
+
+/// Native stack for the guest: half of what Rust gives a new thread.
+const STACK_BYTES: usize = 1 << 20;
+
+#[repr(C, align(4096))]
+struct PageAligned<Bytes: ?Sized>(Bytes);
+
+const LENGTH: usize = include_bytes!(concat!(env!("OUT_DIR"), "/toolgate.cwasm")).len();
+
+// Among the program's own code, so the system maps it executable and nothing is ever made so later.
+#[cfg_attr(target_vendor = "apple", unsafe(link_section = "__TEXT,__toolgate"))]
+#[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".text.toolgate"))]
+static IMAGE: PageAligned<[u8; LENGTH]> = PageAligned(*include_bytes!(concat!(env!("OUT_DIR"), "/toolgate.cwasm")));
+
+struct AlreadyExecutable;
+
+impl CustomCodeMemory for AlreadyExecutable {
+    fn required_alignment(&self) -> usize {
+        1
+    }
+
+    fn publish_executable(&self, _: *const u8, _: usize) -> wasmtime::Result<()> {
+        Ok(())
+    }
+
+    fn unpublish_executable(&self, _: *const u8, _: usize) -> wasmtime::Result<()> {
+        Ok(())
+    }
+}
+
+pub(crate) fn load() -> wasmtime::Result<Component> {
+    let mut config = crate::compilation::config();
+    config.max_wasm_stack(STACK_BYTES).with_custom_code_memory(Some(Arc::new(AlreadyExecutable)));
+    let engine = Engine::new(&config)?;
+    // SAFETY: the build script made these bytes with this version of wasmtime, and they are
+    // immutable for the life of the process.
+    unsafe { Component::deserialize_raw(&engine, NonNull::from(&IMAGE.0[..])) }
+}

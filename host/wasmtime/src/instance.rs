@@ -1,0 +1,92 @@
+//! One running copy of the component.
+
+use crate::bindings::disk::Failure;
+use crate::bindings::{Toolgate, services};
+use crate::limits::Meter;
+use crate::services::{HookCall, HookOutput, ModelCall, ModelReply, Tally};
+use crate::watch::{Stamps, Watch};
+use crate::{Config, Error, Runtime, Services};
+use std::sync::Arc;
+use std::time::Instant;
+use wasmtime::Store;
+
+/// What answers an instance's imports. It appears only in the signature of [`Gate::call`](crate::Gate::call).
+pub struct Host {
+    services: Arc<dyn Services>,
+    meter: Meter,
+    first_classified: Option<Instant>,
+    pub(crate) watch: Watch,
+}
+
+impl services::Host for Host {
+    fn run_hook(&mut self, call: HookCall) -> Result<HookOutput, Failure> {
+        self.meter.uncounted(|| self.services.run_hook(call)).map_err(Failure::Failed)
+    }
+
+    fn classify(&mut self, call: ModelCall) -> Result<ModelReply, Failure> {
+        let started = *self.first_classified.get_or_insert_with(Instant::now);
+        self.meter.uncounted(|| self.services.classify(call, started)).map_err(Failure::Failed)
+    }
+
+    fn denials(&mut self, session: String) -> Result<Tally, Failure> {
+        self.meter.uncounted(|| self.services.denials(&session)).map_err(Failure::Failed)
+    }
+}
+
+/// After an [`Error::Fault`] it is unusable, and must be dropped.
+pub(crate) struct Instance {
+    runtime: Runtime,
+    store: Store<Host>,
+    guest: Toolgate,
+}
+
+impl Instance {
+    /// A configured instance, which has read no file yet.
+    pub fn new(runtime: &Runtime, config: &Config) -> Result<Self, Error> {
+        let host = Host {
+            services: config.services.clone(),
+            meter: Meter::new(config.limits),
+            first_classified: None,
+            watch: Watch::Off,
+        };
+        let mut store = Store::new(runtime.component.engine(), host);
+        store.limiter(|host| &mut host.meter);
+        store.epoch_deadline_callback(|mut store| store.data_mut().meter.tick());
+        // The guest's memory limit already bounds what it can hand over.
+        store.set_hostcall_fuel(usize::MAX);
+        let guest = runtime.component.instantiate(&mut store)?;
+        let mut instance = Self { runtime: runtime.clone(), store, guest };
+        instance.configure(config)?;
+        Ok(instance)
+    }
+
+    fn configure(&mut self, config: &Config) -> Result<(), Error> {
+        let json = config.to_json(self.call(|guest, store| guest.toolgate_engine_gate().call_variables(store))?)?;
+        self.store.data_mut().watch = Watch::Off;
+        self.call(|guest, store| guest.toolgate_engine_gate().call_configure(store, &json))?.map_err(Error::Invalid)
+    }
+
+    /// Makes sure that what the guest has loaded is what is on disk.
+    pub fn refresh(&mut self, config: &Config) -> Result<(), Error> {
+        if self.store.data().watch.may_have_changed() {
+            self.configure(config)?;
+        }
+        if config.watch && matches!(self.store.data().watch, Watch::Off) {
+            self.store.data_mut().watch = Watch::Loading(Stamps::default());
+            let watched = self.call(|guest, store| guest.toolgate_engine_gate().call_watched(store))?;
+            self.store.data_mut().watch.finish_loading(watched);
+        }
+        Ok(())
+    }
+
+    pub fn call<T>(
+        &mut self,
+        export: impl FnOnce(&Toolgate, &mut Store<Host>) -> wasmtime::Result<T>,
+    ) -> Result<T, Error> {
+        let _running = self.runtime.ticker.as_ref().map(|ticker| ticker.enter());
+        self.store.data_mut().meter.start_call();
+        self.store.data_mut().first_classified = None;
+        self.store.set_epoch_deadline(1);
+        Ok(export(&self.guest, &mut self.store)?)
+    }
+}

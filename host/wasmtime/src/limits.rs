@@ -1,0 +1,76 @@
+//! The memory and time that one gate may use.
+
+use std::time::Duration;
+use wasmtime::{ResourceLimiter, UpdateDeadline, bail};
+
+/// When a call passes a limit it is stopped, and the gate starts afresh for the next one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// Bytes of guest memory, 256 MiB by default. This counts the guest's 2 MiB of stack and its
+    /// tables, most of which never become resident. The caller's copy of a request is not counted.
+    pub memory: usize,
+    /// Processor time for one call, 1.5 s by default, enforced to within about 20 ms. A busy machine
+    /// therefore changes no verdict. Time in the [`Services`](crate::Services) is not counted, nor
+    /// is waiting for a slow disk.
+    pub time: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { memory: 256 << 20, time: Duration::from_millis(1500) }
+    }
+}
+
+/// Holds one instance to its limits.
+pub(crate) struct Meter {
+    limits: Limits,
+    /// The thread's processor time at which the call must end. It is set at the call's first tick,
+    /// so the usual call, which sees none, reads no clock.
+    deadline: Option<Duration>,
+}
+
+impl Meter {
+    pub fn new(limits: Limits) -> Self {
+        Self { limits, deadline: None }
+    }
+
+    pub fn start_call(&mut self) {
+        self.deadline = None;
+    }
+
+    pub fn tick(&mut self) -> wasmtime::Result<UpdateDeadline> {
+        let now = thread_time();
+        if now >= *self.deadline.get_or_insert(now.saturating_add(self.limits.time)) {
+            bail!("the time limit of {:?} was reached", self.limits.time);
+        }
+        Ok(UpdateDeadline::Continue(1))
+    }
+
+    pub fn uncounted<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let before = thread_time();
+        let result = work();
+        self.deadline = self.deadline.map(|deadline| deadline.saturating_add(thread_time() - before));
+        result
+    }
+}
+
+impl ResourceLimiter for Meter {
+    fn memory_growing(&mut self, _: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        if desired > self.limits.memory {
+            bail!("the memory limit of {} MiB was reached", self.limits.memory as f64 / f64::from(1 << 20));
+        }
+        Ok(true)
+    }
+
+    fn table_growing(&mut self, _: usize, _: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        // The component's tables have a fixed size.
+        Ok(true)
+    }
+}
+
+fn thread_time() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer is to a live `timespec`.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}

@@ -1,0 +1,77 @@
+//! Notices when a file that settings were loaded from has changed.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::ErrorKind;
+use std::os::unix::fs::MetadataExt;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+/// What `stat` says of a path, as far as a change would show in it.
+#[derive(Clone, PartialEq, Eq)]
+enum Stamp {
+    Absent(ErrorKind),
+    Present {
+        device: u64,
+        inode: u64,
+        size: u64,
+        /// Unlike the time of modification, this one cannot be set back.
+        changed: Duration,
+    },
+}
+
+impl Stamp {
+    fn of(path: &str) -> Self {
+        match fs::metadata(path) {
+            Err(error) => Self::Absent(error.kind()),
+            Ok(file) => {
+                let changed = Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32);
+                Self::Present { device: file.dev(), inode: file.ino(), size: file.size(), changed }
+            }
+        }
+    }
+
+    /// File times are coarse, so a second change soon after the first could leave the same stamp.
+    fn is_too_recent(&self) -> bool {
+        let Self::Present { changed, .. } = *self else { return false };
+        let grain = if changed.subsec_nanos() == 0 { Duration::from_secs(2) } else { Duration::from_millis(20) };
+        SystemTime::now().duration_since(UNIX_EPOCH).is_ok_and(|now| now.abs_diff(changed) < grain)
+    }
+
+    /// `None` when it could hide a change.
+    fn reliable(path: &str) -> Option<Self> {
+        Some(Self::of(path)).filter(|stamp| !stamp.is_too_recent())
+    }
+}
+
+#[derive(Default)]
+pub(crate) enum Watch {
+    #[default]
+    Off,
+    /// The guest is loading. Each path is stamped before it is first read, since a change between
+    /// a read and a later stamp would go unseen.
+    Loading(Stamps),
+    On(Stamps),
+}
+
+#[derive(Default)]
+pub(crate) struct Stamps(BTreeMap<String, Option<Stamp>>);
+
+impl Watch {
+    pub fn before_touching(&mut self, path: &str) {
+        if let Self::Loading(Stamps(stamps)) = self {
+            stamps.entry(path.to_owned()).or_insert_with(|| Stamp::reliable(path));
+        }
+    }
+
+    pub fn finish_loading(&mut self, watched: Vec<String>) {
+        watched.iter().for_each(|path| self.before_touching(path));
+        if let Self::Loading(Stamps(mut stamps)) = std::mem::take(self) {
+            *self = Self::On(Stamps(watched.iter().filter_map(|path| stamps.remove_entry(path)).collect()));
+        }
+    }
+
+    pub fn may_have_changed(&self) -> bool {
+        let Self::On(Stamps(stamps)) = self else { return false };
+        stamps.iter().any(|(path, stamp)| stamp.as_ref() != Some(&Stamp::of(path)))
+    }
+}

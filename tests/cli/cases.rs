@@ -1,0 +1,71 @@
+//! Every case file, through the real binary on a real disk.
+
+use crate::support::{World, outcome, repository};
+use serde_json::{Value, json};
+use std::fs;
+
+fn entries<'a>(case: &'a Value, field: &str) -> impl Iterator<Item = (&'a String, &'a Value)> {
+    case[field].as_object().into_iter().flatten()
+}
+
+fn text(content: &Value) -> String {
+    content.as_str().map_or_else(|| content.to_string(), str::to_owned)
+}
+
+/// Puts the case on disk, and gives the options that it needs.
+fn lay_out(world: &World, case: &Value) -> Vec<String> {
+    // Some cases name a file of the system's, which is left as it is.
+    let is_ours = |(name, _): &(&String, &Value)| world.project.join(name).starts_with(&world.root);
+    for (name, content) in entries(case, "files").filter(is_ours) {
+        if name.ends_with('/') {
+            fs::create_dir_all(world.project.join(name)).unwrap();
+        } else {
+            world.write(name, text(content));
+        }
+    }
+    for (name, target) in entries(case, "links").filter(is_ours) {
+        world.link(name, text(target));
+    }
+    let mut options = vec![format!("--project={}", world.project.display())];
+    for (source, settings) in entries(case, "settings") {
+        let file = match source.as_str() {
+            "managed" => world.root.join("managed.json"),
+            "user" => world.user_settings(),
+            "project" => ".claude/settings.json".into(),
+            "local" => ".claude/settings.local.json".into(),
+            other => panic!("no such source: {other}"),
+        };
+        let file = world.write(file, text(settings));
+        options.extend((source == "managed").then(|| format!("--managed-settings={}", file.display())));
+    }
+    options
+}
+
+fn complaint(line: &str) -> Option<String> {
+    let world = World::new();
+    let line = line.replace("{PROJECT}", world.project.to_str()?).replace("{HOME}", world.home.to_str()?);
+    let case: Value = serde_json::from_str(&line).expect(&line);
+    let options = lay_out(&world, &case);
+    let request = json!({
+        "tool_name": case["tool_name"],
+        "tool_input": case["tool_input"],
+        "cwd": world.project,
+        "permission_mode": case["mode"].as_str().unwrap_or("default"),
+    });
+    let decision = world.check(&options.iter().map(String::as_str).collect::<Vec<_>>(), &request);
+    let (verdict, code) = outcome(&decision);
+    let is_right = case["expect"].as_array().unwrap().contains(&json!(verdict))
+        && case["code"].as_str().is_none_or(|expected| expected == code);
+    (!is_right).then(|| format!("{} wants {} {}, got {verdict} {code}", case["id"], case["expect"], case["code"]))
+}
+
+#[test]
+fn every_case_gets_its_verdict() {
+    let files = fs::read_dir(repository("tests/cases")).unwrap().map(|entry| entry.unwrap().path());
+    let files = files.filter(|file| file.extension().is_some_and(|extension| extension == "jsonl"));
+    let texts: Vec<_> = files.map(|file| fs::read_to_string(file).unwrap()).collect();
+    let cases: Vec<_> = texts.iter().flat_map(|text| text.lines()).filter(|line| !line.is_empty()).collect();
+    assert!(!cases.is_empty());
+    let wrong: Vec<_> = cases.iter().filter_map(|line| complaint(line)).collect();
+    assert!(wrong.is_empty(), "{} of {} are wrong:\n{}", wrong.len(), cases.len(), wrong.join("\n"));
+}

@@ -1,0 +1,129 @@
+//! `toolgate check`: its stream of lines, its options, and reloading.
+
+use crate::support::{Conversation, World, bash, outcome};
+use serde_json::json;
+use std::fs;
+
+const ALLOWED: (&str, &str) = ("allow", "covered");
+const UNMATCHED: (&str, &str) = ("ask", "unmatched");
+const DENIED: (&str, &str) = ("deny", "deny-rule");
+
+#[test]
+fn a_decision_has_the_id_and_a_suggestion_that_works() {
+    let world = World::new();
+    let mut request = bash("git status && npm test");
+    request["id"] = json!({"any": [7]});
+    let decision = world.check(&[], &request);
+    assert_eq!((outcome(&decision), &decision["id"]), (UNMATCHED, &request["id"]));
+    assert_eq!(outcome(&world.check(&["--allow", decision["suggestions"][0].as_str().unwrap()], &request)), ALLOWED);
+}
+
+#[test]
+fn a_bad_line_is_denied_at_once_and_the_next_is_served() {
+    let world = World::new();
+    let mut check = Conversation::start(&mut world.toolgate(&["check"]));
+    let deep = "[".repeat(100_000);
+    let bad_lines: [&[u8]; 11] = [
+        b"x",
+        b"null",
+        b"[]",
+        b"{}",
+        br#"["Bash", {"command": "ls"}]"#,
+        br#"{"tool_name": "Bash"}"#,
+        br#"{"tool_name": "Bash", "tool_input": {"command": 7}}"#,
+        br#"{"tool_name": "Bash", "tool_input": {"command": "ls"}} and more"#,
+        b"{\"tool_name\": \"Bash\", \"tool_input\": {\"command\": \"ls \xff\"}}",
+        b"\0\0\0",
+        deep.as_bytes(),
+    ];
+    for line in bad_lines {
+        check.send(line);
+        assert_eq!(outcome(&check.ask("")), ("deny", "invalid-input"), "{:.80}", line.escape_ascii().to_string());
+        assert_eq!(outcome(&check.ask(bash("ls"))), ALLOWED);
+    }
+}
+
+#[test]
+fn a_lone_surrogate_hides_no_denied_command() {
+    let world = World::with_permissions(json!({"allow": ["Bash"], "deny": ["Bash(rm:*)"]}));
+    let request = r#"{"tool_name": "Bash", "tool_input": {"command": "echo \ud800; rm a"}}"#;
+    assert_eq!(world.run(&["check"], request).success().json()["verdict"], "deny");
+}
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let world = World::new();
+    let clean = format!("{}\n{}\n", bash("echo é"), bash("npm test"));
+    let expected = world.run(&["check"], &clean).success().stdout;
+    assert_eq!(expected.lines().count(), 2);
+    let marked = format!("\u{feff}{clean}");
+    for saved in [
+        marked.clone().into_bytes(),
+        clean.replace('\n', "\r\n").into_bytes(),
+        clean.replace('\n', "\n \n\n").into_bytes(),
+        clean.trim_end().into(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ] {
+        world.write("requests.jsonl", &saved);
+        assert_eq!(world.run(&["check", "requests.jsonl"], "").success().stdout, expected);
+        assert_eq!(world.run(&["check"], &saved).success().stdout, expected);
+    }
+}
+
+#[test]
+fn each_option_reaches_the_engine() {
+    let world = World::new();
+    world.write("deny.json", r#"{"permissions": {"deny": ["Bash(touch:*)"]}}"#);
+    world.write("sub/a", "");
+    let elsewhere = world.home.to_str().unwrap().to_owned() + "/elsewhere";
+    fs::create_dir(&elsewhere).unwrap();
+    for (options, verdict, source) in [
+        (&[][..], "ask", None),
+        (&["--mode", "acceptEdits"], "allow", None),
+        (&["--mode", "dontAsk"], "deny", None),
+        (&["--mode", "acceptEdits", "--project", &elsewhere], "ask", None),
+        (&["--allow", "Bash(x)", "--allow", "Bash(touch:*)"], "allow", Some("cli")),
+        (&["--allow", "Bash(touch:*)", "--ask", "Bash(touch a)"], "ask", Some("cli")),
+        (&["--deny", "Bash(touch:*)"], "deny", Some("cli")),
+        (&["--settings", "deny.json"], "deny", Some("flag")),
+        (&["--managed-settings", "sub/../deny.json"], "deny", Some("policy")),
+        (&["--mode", "acceptEdits", "--settings", "mistyped.json"], "ask", None),
+    ] {
+        let decision = world.check(options, &bash("touch a"));
+        assert_eq!((outcome(&decision).0, decision["rules"][0]["source"].as_str()), (verdict, source), "{options:?}");
+    }
+}
+
+#[test]
+fn a_held_open_check_follows_each_change_of_settings() {
+    let world = World::new();
+    let mut check = Conversation::start(&mut world.toolgate(&["check"]));
+    let mut expect = |expected| assert_eq!(outcome(&check.ask(bash("npm test"))), expected);
+    // Both are of one length, and are written within a tick of the file system's clock.
+    let allow = r#"{"permissions": {"allow": ["Bash(npm test)"]}}"#;
+    let deny = r#"{"permissions": {"deny":  ["Bash(npm test)"]}}"#;
+    expect(UNMATCHED);
+    for file in [world.user_settings(), world.project.join(".claude/settings.local.json")] {
+        for _ in 0..20 {
+            world.write(&file, allow);
+            expect(ALLOWED);
+            world.write(&file, deny);
+            expect(DENIED);
+        }
+        fs::remove_file(file).unwrap();
+        expect(UNMATCHED);
+    }
+
+    world.write(".claude/settings.json", allow);
+    expect(ALLOWED);
+    // The project is no longer trusted.
+    world.write(world.home.join(".claude.json"), "{}");
+    expect(UNMATCHED);
+
+    let dotfile = world.home.join("dotfiles/settings.json");
+    world.link(world.user_settings(), &dotfile);
+    expect(UNMATCHED);
+    world.write(dotfile, deny);
+    expect(DENIED);
+}

@@ -1,0 +1,29 @@
+//! A scratch home and project, and ways to run the binary in them.
+
+mod process;
+mod world;
+
+pub use process::{Conversation, Output, run};
+pub use world::World;
+
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+
+/// The binary under test.
+pub const TOOLGATE: &str = env!("CARGO_BIN_EXE_toolgate");
+
+/// A path in this repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+/// The request for a shell command.
+pub fn bash(command: &str) -> Value {
+    json!({"tool_name": "Bash", "tool_input": {"command": command}})
+}
+
+/// A decision's verdict and code.
+#[track_caller]
+pub fn outcome(decision: &Value) -> (&str, &str) {
+    decision["verdict"].as_str().zip(decision["code"].as_str()).unwrap_or_else(|| panic!("no decision: {decision}"))
+}

@@ -1,0 +1,94 @@
+use super::{Output, TOOLGATE, bash, run};
+use serde_json::{Value, json};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use tempfile::TempDir;
+
+/// A home folder and a trusted git repository, which go when this is dropped.
+pub struct World {
+    pub root: PathBuf,
+    pub home: PathBuf,
+    pub project: PathBuf,
+    _scratch: TempDir,
+}
+
+impl World {
+    pub fn new() -> Self {
+        // Not under /tmp, which many rule sets allow.
+        let scratch = TempDir::new_in("/var/tmp").unwrap();
+        let root = scratch.path().canonicalize().unwrap();
+        let world = Self { home: root.join("home/dev"), project: root.join("srv/project"), root, _scratch: scratch };
+        let trust = json!({"projects": {world.project.to_str().unwrap(): {"hasTrustDialogAccepted": true}}});
+        world.write(world.home.join(".claude.json"), trust.to_string());
+        fs::create_dir_all(&world.project).unwrap();
+        run(world.program("git").args(["init", "-q", "-b", "main", "--template="]), "").success();
+        world
+    }
+
+    /// A world in which these are the user's `permissions`.
+    pub fn with_permissions(permissions: Value) -> Self {
+        let world = Self::new();
+        world.write(world.user_settings(), json!({"permissions": permissions}).to_string());
+        world
+    }
+
+    pub fn user_settings(&self) -> PathBuf {
+        self.home.join(".claude/settings.json")
+    }
+
+    /// Writes a file, with its folders. A relative path starts at the project.
+    pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.place(path);
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    /// Makes a symbolic link, with its folders.
+    pub fn link(&self, path: impl AsRef<Path>, target: impl AsRef<Path>) {
+        std::os::unix::fs::symlink(target, self.place(path)).unwrap();
+    }
+
+    fn place(&self, path: impl AsRef<Path>) -> PathBuf {
+        let path = self.project.join(path);
+        assert!(path.starts_with(&self.root), "{} is outside the scratch folder", path.display());
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        path
+    }
+
+    /// Any program, to be run in the project with only `HOME` and `PATH` set.
+    pub fn program(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.project).env_clear().env("HOME", &self.home).env("PATH", env!("PATH"));
+        command
+    }
+
+    /// `toolgate ARGUMENTS`, to be adjusted and given to [`run`].
+    pub fn toolgate(&self, arguments: &[&str]) -> Command {
+        let mut command = self.program(TOOLGATE);
+        command.args(arguments);
+        command
+    }
+
+    /// Runs `toolgate ARGUMENTS` to its end.
+    pub fn run(&self, arguments: &[&str], stdin: impl AsRef<[u8]>) -> Output {
+        run(&mut self.toolgate(arguments), stdin)
+    }
+
+    /// The decision of `toolgate check OPTIONS` on one request.
+    #[track_caller]
+    pub fn check(&self, options: &[&str], request: &Value) -> Value {
+        run(self.toolgate(&["check"]).args(options), format!("{request}\n")).success().json()
+    }
+
+    /// Claude Code's PreToolUse event for a shell command.
+    pub fn hook_event(&self, command: &str) -> Value {
+        let mut event = bash(command);
+        event["hook_event_name"] = json!("PreToolUse");
+        event["session_id"] = json!("s1");
+        event["transcript_path"] = json!(self.home.join("transcript.jsonl"));
+        event["cwd"] = json!(self.project);
+        event["permission_mode"] = json!("default");
+        event
+    }
+}
