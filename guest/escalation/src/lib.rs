@@ -1,1 +1,90 @@
-//! What happens after an ask: permission hooks, the classifier and the sandbox profile.
+//! What happens after an ask: PermissionRequest hooks, then auto mode's classifier, then the person.
+//!
+//! [`decide`] is the whole chain. It changes nothing: the host passes the [`Outcome`] to [`count`]
+//! once it acts on the decision.
+
+mod classifier;
+mod denials;
+mod hooks;
+mod sandbox;
+mod secrets;
+mod services;
+pub mod transcript;
+
+pub use classifier::Usage;
+pub use denials::{Outcome, Tally, count};
+pub use hooks::AddedRule;
+pub use sandbox::sandbox_profile;
+pub use secrets::mask_secrets;
+pub use services::{HookCall, HookOutput, ModelCall, ModelReply, NoServices, Provider, Services};
+
+use serde::Serialize;
+use toolgate_engine::{Code, Decision, Disk, Engine, Request, Verdict};
+
+/// The stage whose asks may go to the classifier.
+const UNCOVERED: u8 = 9;
+
+/// A decision after the whole chain.
+#[derive(Clone, Debug)]
+pub struct Escalated {
+    pub decision: Decision,
+    /// What to [`count`] for the request's session. `None` unless the gate [`tracks_denials`].
+    pub outcome: Option<Outcome>,
+    /// The decision's code before an ask that nobody could answer became `dont-ask`.
+    pub before_dont_ask: Code,
+    /// Rules that a hook wants kept. That is for the embedder to do.
+    pub added_rules: Vec<AddedRule>,
+    /// What the classifier was sent and wrote, if it was called.
+    pub usage: Option<Usage>,
+}
+
+impl Escalated {
+    /// The decision as `wit/gate.wit` describes it.
+    pub fn to_json(&self) -> String {
+        #[derive(Serialize)]
+        struct Extended<'a> {
+            #[serde(flatten)]
+            decision: &'a Decision,
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            added_rules: &'a [AddedRule],
+            #[serde(skip_serializing_if = "Option::is_none")]
+            usage: Option<Usage>,
+        }
+        if self.added_rules.is_empty() && self.usage.is_none() {
+            return self.decision.to_json();
+        }
+        let extended = Extended { decision: &self.decision, added_rules: &self.added_rules, usage: self.usage };
+        serde_json::to_string(&extended).expect("a decision has only string keys")
+    }
+}
+
+/// Whether this gate has a classifier, and so needs to hear what became of each call.
+pub fn tracks_denials(engine: &Engine) -> bool {
+    engine.config.classify && classifier::is_configured(engine)
+}
+
+/// Judges `request`, and takes an ask as far along the chain as the configuration allows.
+pub fn decide(engine: &Engine, request: &Request, disk: &dyn Disk, services: &dyn Services) -> Escalated {
+    let mode = engine.mode(request);
+    let mut decision = engine.judge(request, disk);
+    let (mut added_rules, mut usage, mut is_settled) = (Vec::new(), None, false);
+
+    if decision.verdict == Verdict::Ask && engine.config.hooks {
+        hooks::Answered { decision, added_rules, is_settled } = hooks::consult(engine, request, decision, disk, services);
+    }
+    let is_uncovered = decision.verdict == Verdict::Ask && decision.code.stage() == UNCOVERED;
+    if is_uncovered && !is_settled && engine.auto_is_active(mode) && tracks_denials(engine) {
+        (decision, usage) = classifier::consult(engine, request, decision, disk, services);
+    }
+
+    let before_dont_ask = decision.code;
+    let outcome = match (decision.verdict, decision.code) {
+        (Verdict::Deny, Code::Classifier | Code::ClassifierUnavailable) => Some(Outcome::Blocked),
+        (Verdict::Allow, _) if tracks_denials(engine) => Some(Outcome::Allowed),
+        _ => None,
+    };
+    if engine.never_asks(mode) {
+        decision = decision.unasked();
+    }
+    Escalated { decision, outcome, before_dont_ask, added_rules, usage }
+}
