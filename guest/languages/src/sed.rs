@@ -1,14 +1,15 @@
 //! sed scripts, read once for each dialect.
 
 use crate::Findings;
-use crate::cursor::{Cursor, has_stand_in, is_digit};
+use crate::cursor::{Cursor, continues_name, has_stand_in, is_digit};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Dialect {
     Gnu,
     /// A label runs to the end of its line.
     Bsd,
-    /// The first `]` closes a bracket expression, even that of `[:alpha:]`.
+    /// The first `]` closes a bracket expression, even that of `[:alpha:]`. `}` does not end a label, and a carriage
+    /// return ends a comment.
     Busybox,
 }
 
@@ -64,6 +65,7 @@ impl<'a> Reader<'a> {
     fn command(&mut self) -> Option<()> {
         match self.text.bump()? {
             '{' => {}
+            '#' if self.dialect == Dialect::Busybox => _ = self.text.take_while(|c| !matches!(c, '\n' | '\r')),
             '#' => _ = self.text.take_line(),
             '}' | '=' | 'd' | 'D' | 'F' | 'g' | 'G' | 'h' | 'H' | 'n' | 'N' | 'p' | 'P' | 'x' | 'z' => self.end()?,
             'l' | 'L' | 'q' | 'Q' => {
@@ -99,14 +101,19 @@ impl<'a> Reader<'a> {
     }
 
     fn label(&mut self) -> Option<()> {
-        if self.dialect == Dialect::Bsd {
-            self.text.take_line();
-            return Some(());
-        }
         self.text.take_while(is_blank);
-        // Versions differ on whether other characters, `#` for one, end a label.
-        self.text.take_while(|c| c.is_ascii_alphanumeric() || is_digit(c) || matches!(c, '_' | '-' | '.' | '$' | '!'));
-        self.text.peek().is_none_or(|c| c.is_ascii_whitespace() || matches!(c, ';' | '}')).then_some(())
+        match self.dialect {
+            Dialect::Bsd => _ = self.text.take_line(),
+            Dialect::Busybox => _ = self.text.take_while(|c| !c.is_ascii_whitespace() && c != ';'),
+            Dialect::Gnu => {
+                // Versions differ on whether other characters, `#` for one, end a label.
+                self.text.take_while(|c| continues_name(c) || matches!(c, '-' | '.' | '$' | '!'));
+                let rest = self.text.rest();
+                let ends = rest.is_empty() || rest.starts_with([' ', '\t', '\n', ';', '}']) || rest.starts_with("\r\n");
+                ends.then_some(())?;
+            }
+        }
+        Some(())
     }
 
     fn continued_line(&mut self) -> &'a str {
@@ -117,11 +124,9 @@ impl<'a> Reader<'a> {
     fn file(&mut self, record: fn(&mut Findings, Option<&str>)) -> Option<()> {
         self.text.take_while(is_blank);
         let name = self.text.take_line();
-        if name.is_empty() || name.ends_with('\\') || name.starts_with(char::is_whitespace) {
-            return None;
-        }
-        record(self.findings, Some(if self.dialect == Dialect::Gnu { name } else { name.trim_ascii_end() }));
-        Some(())
+        let is_certain = !name.ends_with('\\') && !name.starts_with(char::is_whitespace);
+        let name = if self.dialect == Dialect::Gnu { name } else { name.trim_ascii_end() };
+        (!name.is_empty()).then(|| record(self.findings, is_certain.then_some(name)))
     }
 
     fn substitution(&mut self) -> Option<()> {
