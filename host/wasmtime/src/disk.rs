@@ -7,39 +7,53 @@ use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::os::unix::fs::OpenOptionsExt;
 
 const LONGEST_NAME: usize = 255;
+const EMPTY: Listing = Listing { files: String::new(), folders: String::new(), links: String::new() };
 
 impl disk::Host for Host {
     fn read(&mut self, path: String, offset: u64, length: u32) -> Result<Option<Vec<u8>>, Failure> {
-        self.watch.before_touching(&path);
-        unless_missing(&path, read(&path, offset, length.into()))
+        self.ask(&path, is_missing, || read(&path, offset, length.into()))
     }
 
     fn inspect(&mut self, path: String) -> Result<Entry, Failure> {
-        self.watch.before_touching(&path);
-        Ok(unless_missing(&path, inspect(&path))?.unwrap_or(Entry::Missing))
+        Ok(self.ask(&path, is_out_of_reach, || inspect(&path))?.unwrap_or(Entry::Missing))
     }
 
     fn entries(&mut self, folder: String) -> Result<Listing, Failure> {
-        self.watch.before_touching(&folder);
-        entries(&folder).map_err(failure)
+        Ok(self.ask(&folder, is_out_of_reach, || entries(&folder))?.unwrap_or(EMPTY))
     }
 }
 
-fn failure(error: io::Error) -> Failure {
-    Failure::Failed(error.to_string())
+impl Host {
+    /// `None` for an error that `means_absent` accepts.
+    fn ask<T>(
+        &mut self,
+        path: &str,
+        means_absent: fn(&str, ErrorKind) -> bool,
+        question: impl FnOnce() -> io::Result<T>,
+    ) -> Result<Option<T>, Failure> {
+        self.watch.before_touching(path);
+        match question() {
+            Ok(answer) => Ok(Some(answer)),
+            Err(error) if means_absent(path, error.kind()) => Ok(None),
+            Err(error) => {
+                self.watch.note_failure();
+                Err(Failure::Failed(error.to_string()))
+            }
+        }
+    }
 }
 
-fn unless_missing<T>(path: &str, result: io::Result<T>) -> Result<Option<T>, Failure> {
-    let is_missing = |error: &io::Error| match error.kind() {
+fn is_missing(path: &str, error: ErrorKind) -> bool {
+    match error {
         ErrorKind::NotFound | ErrorKind::NotADirectory => true,
         // A path that is too long only as a whole can exist, and be reached through a link.
         ErrorKind::InvalidFilename => path.split('/').any(|name| name.len() > LONGEST_NAME),
         _ => path.contains('\0'),
-    };
-    match result {
-        Err(error) if is_missing(&error) => Ok(None),
-        result => result.map(Some).map_err(failure),
     }
+}
+
+fn is_out_of_reach(path: &str, error: ErrorKind) -> bool {
+    error == ErrorKind::PermissionDenied || is_missing(path, error)
 }
 
 fn read(path: &str, offset: u64, length: u64) -> io::Result<Vec<u8>> {
@@ -68,7 +82,7 @@ fn inspect(path: &str) -> io::Result<Entry> {
 }
 
 fn entries(folder: &str) -> io::Result<Listing> {
-    let mut listing = Listing { files: String::new(), folders: String::new(), links: String::new() };
+    let mut listing = EMPTY;
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         let names = match entry.file_type()? {

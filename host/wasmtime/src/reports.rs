@@ -26,8 +26,8 @@ pub struct Finding {
 pub struct Status {
     /// The project's root.
     pub project: String,
-    /// Whether the project's own files may widen.
-    pub trusted: bool,
+    /// Whether the project's own files may widen. `None` when they do not try to.
+    pub trusted: Option<bool>,
     /// The mode of requests that give none.
     pub mode: Mode,
     /// The user's toolgate configuration.

@@ -43,14 +43,14 @@ impl Stamp {
     }
 }
 
-#[derive(Default)]
 pub(crate) enum Watch {
-    #[default]
     Off,
     /// The guest is loading. Each path is stamped before it is first read, since a change between
     /// a read and a later stamp would go unseen.
     Loading(Stamps),
     On(Stamps),
+    /// Loading met a failure, which may pass without any change to a file.
+    Incomplete,
 }
 
 #[derive(Default)]
@@ -63,15 +63,24 @@ impl Watch {
         }
     }
 
+    pub fn note_failure(&mut self) {
+        if let Self::Loading(_) = self {
+            *self = Self::Incomplete;
+        }
+    }
+
     pub fn finish_loading(&mut self, watched: Vec<String>) {
         watched.iter().for_each(|path| self.before_touching(path));
-        if let Self::Loading(Stamps(mut stamps)) = std::mem::take(self) {
+        if let Self::Loading(Stamps(stamps)) = self {
             *self = Self::On(Stamps(watched.iter().filter_map(|path| stamps.remove_entry(path)).collect()));
         }
     }
 
     pub fn may_have_changed(&self) -> bool {
-        let Self::On(Stamps(stamps)) = self else { return false };
-        stamps.iter().any(|(path, stamp)| stamp.as_ref() != Some(&Stamp::of(path)))
+        match self {
+            Self::Off | Self::Loading(_) => false,
+            Self::On(Stamps(stamps)) => stamps.iter().any(|(path, stamp)| stamp.as_ref() != Some(&Stamp::of(path))),
+            Self::Incomplete => true,
+        }
     }
 }

@@ -1,0 +1,81 @@
+//! The `gate` export.
+
+use crate::Component;
+use crate::bindings::gate::{self, Outcome, Tally};
+use crate::state::{State, with_engine};
+use toolgate_engine::{Decision, Mode, Request, Verdict, config};
+
+impl gate::Guest for Component {
+    fn variables() -> Vec<String> {
+        config::VARIABLES.iter().map(|&name| name.into()).collect()
+    }
+
+    fn configure(config: String) -> Result<(), String> {
+        State::configure(&config)
+    }
+
+    fn decide(request: Vec<u8>) -> gate::Decision {
+        let request = match parse(request) {
+            Ok(request) => request,
+            Err(refusal) => return lower(&refusal, None, None),
+        };
+        let decision = with_engine(|engine, disk| {
+            let decision = engine.judge(&request, disk);
+            if engine.never_asks(engine.mode(&request)) { decision.unasked() } else { decision }
+        });
+        lower(&decision.unwrap_or_else(|cause| failure(&request, &cause)), request.session_id, None)
+    }
+
+    fn failed(request: Vec<u8>, cause: String) -> gate::Decision {
+        let request = parse(request).unwrap_or_default();
+        lower(&failure(&request, &cause), request.session_id, None)
+    }
+
+    fn count(before: Tally, outcome: Outcome) -> Tally {
+        match outcome {
+            Outcome::Allowed => Tally { in_a_row: 0, ..before },
+            Outcome::Blocked => {
+                Tally { in_a_row: before.in_a_row.saturating_add(1), total: before.total.saturating_add(1) }
+            }
+        }
+    }
+
+    fn watched() -> Vec<String> {
+        let state = State::current().ok().filter(|state| !state.has_virtual_disk());
+        state.map(|state| state.engine().settings.watched.clone()).unwrap_or_default()
+    }
+
+    fn next_mode(mode: String) -> Result<String, String> {
+        let mode = Mode::parse(&mode)?;
+        with_engine(|engine, _| engine.next_mode(mode).name().into())
+    }
+
+    fn status() -> String {
+        with_engine(|engine, _| engine.status().to_string()).expect("`configure` comes first")
+    }
+
+    fn sandbox_profile() -> Result<String, String> {
+        Err("this build derives no sandbox profile".into())
+    }
+}
+
+/// Takes the bytes, so that a large request is freed before it is judged.
+fn parse(request: Vec<u8>) -> Result<Request, Box<Decision>> {
+    Request::parse(&request)
+}
+
+/// Reads no settings, since reading them may be what failed.
+fn failure(request: &Request, cause: &str) -> Decision {
+    let decision = Decision { id: request.id.clone(), ..Decision::failure(cause) };
+    let mode = request.permission_mode.or_else(|| State::current().ok()?.config.mode);
+    if mode == Some(Mode::DontAsk) { decision.unasked() } else { decision }
+}
+
+fn lower(decision: &Decision, session: Option<String>, outcome: Option<Outcome>) -> gate::Decision {
+    let verdict = match decision.verdict {
+        Verdict::Allow => gate::Verdict::Allow,
+        Verdict::Ask => gate::Verdict::Ask,
+        Verdict::Deny => gate::Verdict::Deny,
+    };
+    gate::Decision { verdict, session: session.unwrap_or_default(), outcome, json: decision.to_json() }
+}
