@@ -15,10 +15,15 @@ pub struct World {
 
 impl World {
     pub fn new() -> Self {
+        Self::with_project("srv/project")
+    }
+
+    /// With the project at this path in the scratch folder.
+    pub fn with_project(project: &str) -> Self {
         // Not under /tmp, which many rule sets allow.
         let scratch = TempDir::new_in("/var/tmp").unwrap();
         let root = scratch.path().canonicalize().unwrap();
-        let world = Self { home: root.join("home/dev"), project: root.join("srv/project"), root, _scratch: scratch };
+        let world = Self { home: root.join("home/dev"), project: root.join(project), root, _scratch: scratch };
         let trust = json!({"projects": {world.project.to_str().unwrap(): {"hasTrustDialogAccepted": true}}});
         world.write(world.home.join(".claude.json"), trust.to_string());
         fs::create_dir_all(&world.project).unwrap();
