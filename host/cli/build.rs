@@ -1,0 +1,59 @@
+//! Links the C library statically where that works, which takes a fifth off a hook's time.
+//!
+//! The usual way is `-C target-feature=+crt-static` in `.cargo/config.toml`, but `cargo install --git`
+//! reads no such file. Set `TOOLGATE_LINK_DYNAMIC` to link as Rust normally does.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, io};
+
+/// From this version on, looking a host up needs no shared library.
+const PROBE: &str = "
+#include <math.h>
+#include <nss.h>
+#if !__GLIBC_PREREQ(2, 34)
+#error
+#endif
+int main(void) { return __nss_configure_lookup(\"hosts\", \"files dns\"); }
+";
+
+/// The shared libraries that `rustc` asks for, as linker scripts that name the static ones.
+const STAND_INS: [(&str, &str); 3] = [
+    ("libc.so", "GROUP(libc.a libgcc_eh.a libgcc.a)"),
+    ("libgcc_s.so", "GROUP(libgcc_eh.a libgcc.a)"),
+    ("libm.so", "INPUT(libm.a)"),
+];
+
+fn main() -> io::Result<()> {
+    println!("cargo::rustc-check-cfg=cfg(static_glibc)");
+    println!("cargo::rerun-if-env-changed=TOOLGATE_LINK_DYNAMIC");
+    let folder = PathBuf::from(variable("OUT_DIR"));
+    if is_plain_native_build() && variable("TOOLGATE_LINK_DYNAMIC").is_empty() && probe_runs(&folder)? {
+        for (library, script) in STAND_INS {
+            fs::write(folder.join(library), script)?;
+        }
+        println!("cargo::rustc-link-arg-bins=-L{}", folder.display());
+        println!("cargo::rustc-link-arg-bins=-static-pie");
+        println!("cargo::rustc-cfg=static_glibc");
+    }
+    Ok(())
+}
+
+fn variable(name: &str) -> String {
+    env::var(name).unwrap_or_default()
+}
+
+/// Whoever chose a linker, flags or another target has a plan of their own.
+fn is_plain_native_build() -> bool {
+    variable("TARGET") == "x86_64-unknown-linux-gnu"
+        && variable("HOST") == variable("TARGET")
+        && variable("RUSTC_LINKER").is_empty()
+        && variable("CARGO_ENCODED_RUSTFLAGS").is_empty()
+}
+
+fn probe_runs(folder: &Path) -> io::Result<bool> {
+    fs::write(folder.join("probe.c"), PROBE)?;
+    let succeeds = |command: &mut Command| command.current_dir(folder).output().is_ok_and(|done| done.status.success());
+    Ok(succeeds(Command::new("cc").args(["-fPIE", "-pie", "-static-pie", "probe.c", "-lm", "-o", "probe"]))
+        && succeeds(&mut Command::new(folder.join("probe"))))
+}
