@@ -19,19 +19,23 @@ pub mod hole {
     pub const NUMBER: char = '\u{FDD2}';
     /// A hash or the like: not empty, with no blank, `/` or wildcard, and no leading `-` or `.`.
     pub const WORD: char = '\u{FDD3}';
+    /// As [`ANY`], but not empty.
+    pub const SOME: char = '\u{FDD4}';
+    /// The name of a git reference: as [`WORD`], but it may hold `/`.
+    pub const REF: char = '\u{FDD5}';
     /// A glob's `*`. On disk it skips names that begin with a dot.
-    pub const STAR: char = '\u{FDD4}';
+    pub const STAR: char = '\u{FDD6}';
     /// Any part of one file name, a leading dot too.
-    pub const NAME: char = '\u{FDD5}';
+    pub const NAME: char = '\u{FDD7}';
     /// A whole path segment that stands for any number of folders, or none.
-    pub const DEEP: char = '\u{FDD6}';
+    pub const DEEP: char = '\u{FDD8}';
     /// A glob's `?`.
-    pub const ONE: char = '\u{FDD7}';
+    pub const ONE: char = '\u{FDD9}';
     /// The brackets of a glob's `[...]`, with the set between them.
-    pub const SET: char = '\u{FDD8}';
-    pub const SET_END: char = '\u{FDD9}';
+    pub const SET: char = '\u{FDDA}';
+    pub const SET_END: char = '\u{FDDB}';
     /// The gap between two arguments, when a command is matched as one text.
-    pub const GAP: char = '\u{FDDA}';
+    pub const GAP: char = '\u{FDDC}';
 
     /// Whether `c` is reserved for holes. Text from outside never keeps one.
     pub fn is_reserved(c: char) -> bool {
@@ -45,7 +49,12 @@ pub mod hole {
 
     /// Whether nothing at all is known about the text that `c` stands for.
     pub fn is_unknown(c: char) -> bool {
-        c == ANY || c == SECRET
+        matches!(c, ANY | SECRET | SOME)
+    }
+
+    /// Whether the text that `c` stands for may hold a `/`, and so lead anywhere.
+    pub fn is_open(c: char) -> bool {
+        is_unknown(c) || c == REF
     }
 
     /// Whether `c` stands for part of the name of a file that exists.
@@ -99,6 +108,11 @@ impl Value {
     /// Whether some stretch could be any text at all.
     pub fn has_unknown(&self) -> bool {
         self.has(hole::is_unknown)
+    }
+
+    /// Whether, as a path, it could lead anywhere.
+    pub fn is_open(&self) -> bool {
+        self.has(hole::is_open)
     }
 
     pub fn has_glob(&self) -> bool {

@@ -88,7 +88,7 @@ pub fn overlap(a: &str, b: &str) -> bool {
 /// What [`matches`] leaves out: a number has digits, and a word begins with no dash or dot.
 fn fits_holes(pattern: &str, text: &str) -> bool {
     (!pattern.contains(hole::NUMBER) || text.contains(|c: char| c.is_ascii_digit()))
-        && !(pattern.starts_with([hole::WORD, hole::NUMBER]) && text.starts_with(['-', '.', '/']))
+        && !(pattern.starts_with([hole::WORD, hole::NUMBER, hole::REF]) && text.starts_with(['-', '.', '/']))
 }
 
 /// Whether the file `name` matches one segment of a glob, as a shell would have it.

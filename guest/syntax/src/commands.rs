@@ -1,0 +1,324 @@
+//! Lists, pipelines and commands.
+
+use crate::ast::{Arm, Assignment, Chain, Command, Join, Kind, List, Piece, Pipeline, Word};
+use crate::cursor::{Parser, Result, ends_word};
+use crate::{ErrorKind, Note};
+use std::rc::Rc;
+
+/// Reserved words that end a list.
+const CLOSERS: [&str; 8] = ["}", "then", "else", "elif", "fi", "do", "done", "esac"];
+
+/// Builtins whose arguments may be array assignments.
+const DECLARATIONS: [&str; 8] = ["declare", "typeset", "local", "export", "readonly", "alias", "eval", "let"];
+
+impl Parser<'_> {
+    pub fn script(&mut self, list: &mut List) -> Result<()> {
+        self.chains(list)?;
+        self.read_heredocs();
+        if self.peek().is_some() { Err(self.unexpected()) } else { Ok(()) }
+    }
+
+    fn at_end_of_list(&mut self) -> bool {
+        match self.peek() {
+            None | Some(b')') => true,
+            Some(b';') => self.sees(";;") || self.sees(";&"),
+            Some(b'}' | b't' | b'e' | b'f' | b'd') => CLOSERS.iter().any(|closer| self.sees_keyword(closer)),
+            Some(_) => false,
+        }
+    }
+
+    pub fn chains(&mut self, list: &mut List) -> Result<()> {
+        loop {
+            self.newlines();
+            if self.at_end_of_list() {
+                return Ok(());
+            }
+            let mut chain = self.chain()?;
+            chain.background = self.eat("&");
+            let is_separated = chain.background || self.at_end_of_list() || self.eat(";") || self.sees("\n");
+            list.push(chain);
+            if !is_separated {
+                return Err(self.unexpected());
+            }
+        }
+    }
+
+    /// A list with at least one command.
+    fn body(&mut self) -> Result<List> {
+        let mut list = List::new();
+        self.chains(&mut list)?;
+        if list.is_empty() { Err(self.unexpected()) } else { Ok(list) }
+    }
+
+    fn body_until(&mut self, closer: &str) -> Result<List> {
+        let list = self.body()?;
+        self.expect_keyword(closer)?;
+        Ok(list)
+    }
+
+    fn chain(&mut self) -> Result<Chain> {
+        let mut chain = Chain { first: self.pipeline()?, rest: Vec::new(), background: false };
+        while let Some((_, join)) = [("&&", Join::And), ("||", Join::Or)].into_iter().find(|(token, _)| self.eat(token)) {
+            self.newlines();
+            chain.rest.push((join, self.pipeline()?));
+        }
+        Ok(chain)
+    }
+
+    fn pipeline(&mut self) -> Result<Pipeline> {
+        let mut pipeline = Pipeline { negated: false, commands: Vec::new() };
+        let start = self.at;
+        loop {
+            if self.eat_keyword("!") {
+                pipeline.negated = !pipeline.negated;
+            } else if self.eat_keyword("time") {
+                for option in ["-p", "--"] {
+                    self.blanks();
+                    self.eat_keyword(option);
+                }
+            } else {
+                break;
+            }
+            self.blanks();
+        }
+        if self.at > start && matches!(self.peek(), None | Some(b';' | b'\n')) {
+            return Ok(pipeline);
+        }
+        loop {
+            pipeline.commands.push(self.command()?);
+            if self.sees("||") || !(self.eat("|&") || self.eat("|")) {
+                return Ok(pipeline);
+            }
+            self.newlines();
+        }
+    }
+
+    fn command(&mut self) -> Result<Command> {
+        match self.compound_command()? {
+            Some(command) => Ok(command),
+            None if self.at_end_of_list() || ["!", "in", "]]"].iter().any(|word| self.sees_keyword(word)) => Err(self.unexpected()),
+            None => self.simple_command(),
+        }
+    }
+
+    fn compound_command(&mut self) -> Result<Option<Command>> {
+        let start = self.at;
+        let openers = ["{", "[[", "if", "while", "until", "for", "select", "case", "function", "coproc"];
+        let first = self.peek();
+        let opener = openers.into_iter().find(|opener| opener.bytes().next() == first && self.eat_keyword(opener));
+        let Some(opener) = opener.or_else(|| self.eat("(").then_some("(")) else { return Ok(None) };
+        let kind = self.nested(|parser| parser.compound(opener))?;
+        let mut command = Command { span: start..self.at, kind, redirects: Vec::new() };
+        self.blanks();
+        while let Some(redirect) = self.redirect()? {
+            command.span.end = redirect.span.end;
+            command.redirects.push(redirect);
+            self.blanks();
+        }
+        Ok(Some(command))
+    }
+
+    fn compound(&mut self, opener: &str) -> Result<Kind> {
+        Ok(match opener {
+            "(" => match self.double_parentheses()? {
+                Some(expression) => {
+                    self.note(Note::NotPosix);
+                    Kind::Arithmetic(expression)
+                }
+                None => {
+                    let list = self.body()?;
+                    self.expect(")")?;
+                    Kind::Subshell(list)
+                }
+            },
+            "{" => Kind::Group(self.group()?),
+            "[[" => Kind::Test(self.tests()?),
+            "if" => self.conditional()?,
+            "while" | "until" => Kind::While { condition: self.body_until("do")?, body: self.body_until("done")? },
+            "for" | "select" => self.for_loop(opener == "select")?,
+            "case" => self.case()?,
+            "function" => {
+                let name = self.required_word()?;
+                self.blanks();
+                self.attempt(|parser| Ok(parser.empty_parentheses().then_some(())))?;
+                self.function(name)?
+            }
+            _ => self.coprocess()?,
+        })
+    }
+
+    fn group(&mut self) -> Result<List> {
+        let outer = std::mem::replace(&mut self.in_group, true);
+        let list = self.body_until("}");
+        self.in_group = outer;
+        list
+    }
+
+    fn conditional(&mut self) -> Result<Kind> {
+        let mut branches = vec![(self.body_until("then")?, self.body()?)];
+        while self.eat_keyword("elif") {
+            branches.push((self.body_until("then")?, self.body()?));
+        }
+        let otherwise = if self.eat_keyword("else") { self.body()? } else { List::new() };
+        self.expect_keyword("fi")?;
+        Ok(Kind::If { branches, otherwise })
+    }
+
+    fn for_loop(&mut self, select: bool) -> Result<Kind> {
+        self.blanks();
+        if !select && self.eat("(") {
+            let header = self.double_parentheses()?.ok_or_else(|| self.unexpected())?;
+            return Ok(Kind::Count { header, body: self.loop_body()? });
+        }
+        let name = self.required_word()?.bare().unwrap_or_default().to_owned();
+        self.newlines();
+        let mut items = None;
+        if self.eat_keyword("in") {
+            let items = items.insert(Vec::new());
+            while let Some(word) = self.next_word()? {
+                items.push(word);
+            }
+        }
+        Ok(Kind::For { name, items, body: self.loop_body()?, select })
+    }
+
+    fn loop_body(&mut self) -> Result<List> {
+        self.blanks();
+        self.eat(";");
+        self.newlines();
+        if self.eat_keyword("{") {
+            return self.group();
+        }
+        self.expect_keyword("do")?;
+        self.body_until("done")
+    }
+
+    fn case(&mut self) -> Result<Kind> {
+        let subject = self.required_word()?;
+        self.newlines();
+        self.expect_keyword("in")?;
+        let mut arms = Vec::new();
+        loop {
+            self.newlines();
+            if self.eat_keyword("esac") {
+                return Ok(Kind::Case { subject, arms });
+            }
+            self.eat("(");
+            let mut arm = Arm { patterns: Vec::new(), body: List::new(), falls_through: false };
+            while arm.patterns.is_empty() || self.eat("|") {
+                arm.patterns.push(self.required_word()?);
+                self.blanks();
+            }
+            self.expect(")")?;
+            self.chains(&mut arm.body)?;
+            arm.falls_through = self.eat(";;&") || self.eat(";&");
+            if !(arm.falls_through || self.eat(";;") || self.sees_keyword("esac")) {
+                return Err(self.unexpected());
+            }
+            arms.push(arm);
+        }
+    }
+
+    fn empty_parentheses(&mut self) -> bool {
+        self.eat("(") && {
+            self.blanks();
+            self.eat(")")
+        }
+    }
+
+    fn function(&mut self, name: Word) -> Result<Kind> {
+        self.newlines();
+        let body = self.compound_command()?.ok_or_else(|| self.unexpected())?;
+        Ok(Kind::Function { name, body: Rc::new(body) })
+    }
+
+    fn coprocess(&mut self) -> Result<Kind> {
+        self.blanks();
+        let named = self.attempt(|parser| match parser.compound_command()? {
+            Some(command) => Ok(Some(command)),
+            None => {
+                parser.take_name();
+                parser.blanks();
+                parser.compound_command()
+            }
+        })?;
+        Ok(Kind::Coprocess(Box::new(named.map_or_else(|| self.command(), Ok)?)))
+    }
+
+    fn simple_command(&mut self) -> Result<Command> {
+        let (mut assignments, mut words, mut redirects) = (Vec::new(), Vec::<Word>::new(), Vec::new());
+        let mut span = self.at..self.at;
+        let mut after_both_outputs = false;
+        loop {
+            after_both_outputs |= self.sees("&>");
+            if let Some(redirect) = self.redirect()? {
+                redirects.push(redirect);
+            } else if let Some(assignment) = if words.is_empty() { self.attempt(Self::assignment)? } else { None } {
+                assignments.push(assignment);
+            } else if let Some(mut word) = self.next_word()? {
+                let declares = words.first().and_then(Word::bare).is_some_and(|name| DECLARATIONS.contains(&name));
+                if declares && word.bare().is_some_and(|text| text.ends_with('=')) {
+                    self.array(&mut word)?;
+                }
+                // To `sh`, `&>` is `&` and then `>`. To zsh, a word's last `}` closes the group.
+                if after_both_outputs {
+                    self.note(Note::NotPosix);
+                }
+                let source = &self.text[word.span.clone()];
+                if self.in_group && !source.contains('{') && matches!(word.pieces.last(), Some(Piece::Bare(text)) if text.ends_with('}')) {
+                    self.note(Note::Ambiguous);
+                }
+                words.push(word);
+            } else {
+                break;
+            }
+            span.end = self.at;
+            self.blanks();
+        }
+        if self.sees("(") {
+            let is_alone = words.len() == 1 && assignments.is_empty() && redirects.is_empty();
+            let touches = span.end == self.at;
+            if is_alone && self.empty_parentheses() {
+                let kind = self.function(words.remove(0))?;
+                return Ok(Command { span: span.start..self.at, kind, redirects });
+            }
+            return Err(if touches { self.error(ErrorKind::ZshOnly) } else { self.unexpected() });
+        }
+        if span.is_empty() { Err(self.unexpected()) } else { Ok(Command { span, kind: Kind::Simple { assignments, words }, redirects }) }
+    }
+
+    fn assignment(&mut self) -> Result<Option<Assignment>> {
+        let name = self.take_name();
+        if !crate::is_name(&name) {
+            return Ok(None);
+        }
+        let start = self.at;
+        let subscript = if self.eat("[") { Some(self.arithmetic(b'[', b']')?) } else { None };
+        let appends = self.eat("+=");
+        if self.text[start..self.at].bytes().any(ends_word) {
+            self.note(Note::Ambiguous);
+        }
+        if !appends && !self.eat("=") {
+            return Ok(None);
+        }
+        let mut value = Word { span: self.at..self.at, pieces: Vec::new() };
+        self.array(&mut value)?;
+        self.continue_word(&mut value)?;
+        Ok(Some(Assignment { name, subscript, appends, value }))
+    }
+
+    /// Adds `( word ... )` to `word`, if that comes next.
+    fn array(&mut self, word: &mut Word) -> Result<()> {
+        if self.eat("(") {
+            let mut elements = Vec::new();
+            self.newlines();
+            while !self.eat(")") {
+                elements.push(self.required_word()?);
+                self.newlines();
+            }
+            word.pieces.push(Piece::Array(elements));
+            self.continue_word(word)?;
+        }
+        Ok(())
+    }
+}
