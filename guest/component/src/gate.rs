@@ -2,8 +2,10 @@
 
 use crate::Component;
 use crate::bindings::gate::{self, Outcome, Tally};
+use crate::services::HostServices;
 use crate::state::{State, with_engine};
 use toolgate_engine::{Decision, Mode, Request, Verdict, config};
+use toolgate_escalation::{self as escalation, Escalated};
 
 impl gate::Guest for Component {
     fn variables() -> Vec<String> {
@@ -17,32 +19,24 @@ impl gate::Guest for Component {
     fn decide(request: Vec<u8>) -> gate::Decision {
         let request = match parse(request) {
             Ok(request) => request,
-            Err(refusal) => return lower(&refusal, None, None),
+            Err(refusal) => return lower(&(*refusal).into(), None),
         };
-        let decision = with_engine(|engine, disk| {
-            let decision = engine.judge(&request, disk);
-            if engine.never_asks(engine.mode(&request)) { decision.unasked() } else { decision }
-        });
-        lower(&decision.unwrap_or_else(|cause| failure(&request, &cause)), request.session_id, None)
+        let escalated = with_engine(|engine, disk| escalation::decide(engine, &request, disk, &HostServices));
+        lower(&escalated.unwrap_or_else(|cause| failure(&request, &cause).into()), request.session_id)
     }
 
     fn failed(request: Vec<u8>, cause: String) -> gate::Decision {
         let request = parse(request).unwrap_or_default();
-        lower(&failure(&request, &cause), request.session_id, None)
+        lower(&failure(&request, &cause).into(), request.session_id)
     }
 
     fn count(before: Tally, outcome: Outcome) -> Tally {
-        match outcome {
-            Outcome::Allowed => Tally { in_a_row: 0, ..before },
-            Outcome::Blocked => {
-                Tally { in_a_row: before.in_a_row.saturating_add(1), total: before.total.saturating_add(1) }
-            }
-        }
+        escalation::count(before.into(), outcome.into()).into()
     }
 
     fn watched() -> Vec<String> {
         let state = State::current().ok().filter(|state| !state.has_virtual_disk());
-        state.map(|state| state.engine().settings.watched.clone()).unwrap_or_default()
+        state.map(|state| state.watched()).unwrap_or_default()
     }
 
     fn next_mode(mode: String) -> Result<String, String> {
@@ -55,7 +49,7 @@ impl gate::Guest for Component {
     }
 
     fn sandbox_profile() -> Result<String, String> {
-        Err("this build derives no sandbox profile".into())
+        with_engine(escalation::sandbox_profile)?
     }
 }
 
@@ -71,11 +65,12 @@ fn failure(request: &Request, cause: &str) -> Decision {
     if mode == Some(Mode::DontAsk) { decision.unasked() } else { decision }
 }
 
-fn lower(decision: &Decision, session: Option<String>, outcome: Option<Outcome>) -> gate::Decision {
-    let verdict = match decision.verdict {
+fn lower(escalated: &Escalated, session: Option<String>) -> gate::Decision {
+    let verdict = match escalated.decision.verdict {
         Verdict::Allow => gate::Verdict::Allow,
         Verdict::Ask => gate::Verdict::Ask,
         Verdict::Deny => gate::Verdict::Deny,
     };
-    gate::Decision { verdict, session: session.unwrap_or_default(), outcome, json: decision.to_json() }
+    let outcome = escalated.outcome.map(Into::into);
+    gate::Decision { verdict, session: session.unwrap_or_default(), outcome, json: escalated.to_json() }
 }

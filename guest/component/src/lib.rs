@@ -8,6 +8,7 @@
 mod disk;
 mod gate;
 mod harness;
+mod services;
 mod state;
 mod tools;
 

@@ -38,6 +38,13 @@ pub struct Escalated {
     pub usage: Option<Usage>,
 }
 
+/// For a decision that was made without the chain.
+impl From<Decision> for Escalated {
+    fn from(decision: Decision) -> Self {
+        Self { before_dont_ask: decision.code, decision, outcome: None, added_rules: Vec::new(), usage: None }
+    }
+}
+
 impl Escalated {
     /// The decision as `wit/gate.wit` describes it.
     pub fn to_json(&self) -> String {
@@ -67,13 +74,14 @@ pub fn tracks_denials(engine: &Engine) -> bool {
 pub fn decide(engine: &Engine, request: &Request, disk: &dyn Disk, services: &dyn Services) -> Escalated {
     let mode = engine.mode(request);
     let mut decision = engine.judge(request, disk);
-    let (mut added_rules, mut usage, mut is_settled) = (Vec::new(), None, false);
+    let (mut added_rules, mut usage, mut is_pending) = (Vec::new(), None, false);
 
     if decision.verdict == Verdict::Ask && engine.config.hooks {
-        hooks::Answered { decision, added_rules, is_settled } = hooks::consult(engine, request, decision, disk, services);
+        hooks::Answered { decision, added_rules, is_pending } =
+            hooks::consult(engine, request, decision, disk, services);
     }
     let is_uncovered = decision.verdict == Verdict::Ask && decision.code.stage() == UNCOVERED;
-    if is_uncovered && !is_settled && engine.auto_is_active(mode) && tracks_denials(engine) {
+    if is_uncovered && !is_pending && engine.auto_is_active(mode) && tracks_denials(engine) {
         (decision, usage) = classifier::consult(engine, request, decision, disk, services);
     }
 

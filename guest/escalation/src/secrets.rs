@@ -6,19 +6,60 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-const MASK: &str = "[masked]";
+pub(crate) const MASK: &str = "[masked]";
 
 /// How the tokens of well-known services begin.
 const PREFIXES: &[&str] = &[
-    "sk-", "sk_live_", "sk_test_", "rk_live_", "whsec_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_",
-    "glpat-", "xoxa-", "xoxb-", "xoxp-", "xoxs-", "xapp-", "AKIA", "ASIA", "AIza", "ya29.", "npm_", "pypi-", "hf_",
-    "dop_v1_", "dckr_pat_", "hvs.", "SG.", "eyJ",
+    "sk-",
+    "sk_live_",
+    "sk_test_",
+    "rk_live_",
+    "whsec_",
+    "ghp_",
+    "gho_",
+    "ghu_",
+    "ghs_",
+    "ghr_",
+    "github_pat_",
+    "glpat-",
+    "xoxa-",
+    "xoxb-",
+    "xoxp-",
+    "xoxs-",
+    "xapp-",
+    "AKIA",
+    "ASIA",
+    "AIza",
+    "ya29.",
+    "npm_",
+    "pypi-",
+    "hf_",
+    "dop_v1_",
+    "dckr_pat_",
+    "hvs.",
+    "SG.",
+    "eyJ",
 ];
 
 /// How the names of secrets end, in lower case and without `_` and `-`.
 const NAMES: &[&str] = &[
-    "password", "passwd", "passphrase", "secret", "token", "apikey", "accesskey", "secretkey", "privatekey",
-    "accountkey", "encryptionkey", "signingkey", "masterkey", "credentials", "dbpass", "mysqlpwd", "sshpass",
+    "password",
+    "passwd",
+    "passphrase",
+    "secret",
+    "token",
+    "apikey",
+    "accesskey",
+    "secretkey",
+    "privatekey",
+    "accountkey",
+    "encryptionkey",
+    "signingkey",
+    "masterkey",
+    "credentials",
+    "dbpass",
+    "mysqlpwd",
+    "sshpass",
 ];
 
 /// `text` with each credential replaced by `[masked]`. It is borrowed if there is none.
@@ -61,7 +102,9 @@ fn secret_at(text: &str, word: Range<usize>) -> Option<Range<usize>> {
         password_of_user(text, word.end + "://".len(), true)
     } else if matches!(name, "-u" | "--user") && rest.starts_with([' ', '=']) {
         password_of_user(text, word.end + 1 + usize::from(rest[1..].starts_with(['"', '\''])), false)
-    } else if ["bearer", "basic", "token"].iter().any(|scheme| name.eq_ignore_ascii_case(scheme)) && is_spaced_word(rest) {
+    } else if ["bearer", "basic", "token"].iter().any(|scheme| name.eq_ignore_ascii_case(scheme))
+        && is_spaced_word(rest)
+    {
         value_at(text, word.end + 1).filter(|value| value.len() >= 8 && is_no_word(&text[value.clone()]))
     } else if is_secret_name(name) {
         named_value(text, word)
@@ -85,7 +128,8 @@ fn token_with_dots(word: &str) -> usize {
 fn looks_random(prefix: &str, rest: &str) -> bool {
     let is_long_run = |run: &str| run.len() >= 20 || (run.len() >= 10 && is_no_word(run));
     let is_amazon = prefix.bytes().all(|byte| byte.is_ascii_uppercase());
-    rest.len() >= 16 && if is_amazon { !rest.contains(['_', '-']) } else { rest.split(['_', '-', '.']).any(is_long_run) }
+    rest.len() >= 16
+        && if is_amazon { !rest.contains(['_', '-']) } else { rest.split(['_', '-', '.']).any(is_long_run) }
 }
 
 /// Whether it has a digit, or a capital after a small letter.
@@ -94,7 +138,7 @@ fn is_no_word(text: &str) -> bool {
     text.bytes().any(|byte| byte.is_ascii_digit()) || text.as_bytes().windows(2).any(changes_case)
 }
 
-fn is_secret_name(name: &str) -> bool {
+pub(crate) fn is_secret_name(name: &str) -> bool {
     let backwards = name.bytes().rev().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase());
     NAMES.iter().any(|ending| backwards.clone().take(ending.len()).eq(ending.bytes().rev()))
 }

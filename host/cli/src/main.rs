@@ -1,13 +1,19 @@
 //! The `toolgate` command. It does input, output and presentation; the component makes every decision.
 
+mod added_rules;
 mod commands;
+mod doctor;
 mod explanation;
 #[cfg(static_glibc)]
 mod glibc;
+mod input;
 mod lines;
 mod options;
+mod replay;
+mod registration;
 mod settings_edit;
 mod terminal;
+mod wording;
 
 use clap::Parser;
 use std::io::{self, ErrorKind, Write};

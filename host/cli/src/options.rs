@@ -4,6 +4,8 @@ use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::env;
 use std::path::{self, Path, PathBuf};
+use std::time::Duration;
+use toolgate_wasmtime::services::System;
 use toolgate_wasmtime::{Classifier, Config, Gate, Mode, Rules, Runtime, Source};
 
 const MODES: [&str; 6] = ["default", "acceptEdits", "plan", "bypassPermissions", "dontAsk", "auto"];
@@ -32,15 +34,48 @@ pub struct GateOptions {
     /// A deny rule; repeatable
     #[arg(long, value_name = "RULE")]
     pub deny: Vec<String>,
+    #[command(flatten)]
+    pub classifier: ClassifierOptions,
+}
+
+#[derive(Clone, Default, clap::Args)]
+#[command(next_help_heading = "Auto mode")]
+pub struct ClassifierOptions {
     /// The API of auto mode's model. Its key comes from ANTHROPIC_API_KEY or OPENAI_API_KEY
     #[arg(long, value_name = "API", value_parser = ["anthropic", "openai"])]
-    pub classifier: Option<String>,
+    classifier: Option<String>,
     /// That server's root, without /v1
     #[arg(long, value_name = "URL")]
-    pub classifier_url: Option<String>,
+    classifier_url: Option<String>,
     /// The model's name
     #[arg(long, value_name = "NAME")]
-    pub classifier_model: Option<String>,
+    classifier_model: Option<String>,
+    /// Which stages to run [default: both]
+    #[arg(long, value_name = "STAGES", value_parser = ["both", "fast", "thinking"])]
+    classifier_stages: Option<String>,
+    /// How long the model may take over one call. Keep it below the hook's time-out [default: 25]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    classifier_timeout: Option<u32>,
+}
+
+impl ClassifierOptions {
+    /// What these options say of the model, if anything.
+    pub fn chosen(&self) -> Option<Classifier> {
+        let classifier = Classifier {
+            provider: self.classifier.clone(),
+            url: self.classifier_url.clone(),
+            model: self.classifier_model.clone(),
+            stages: self.classifier_stages.clone(),
+        };
+        (classifier != Classifier::default()).then_some(classifier)
+    }
+
+    /// Lets a gate call the classifier, with this machine's services.
+    pub fn switch_on(&self, config: Config) -> Config {
+        let time_limit = self.classifier_timeout.map_or(System::TIME_LIMIT, |limit| Duration::from_secs(limit.into()));
+        let services = System::new(env::var_os("HOME").map(PathBuf::from)).time_limit(time_limit);
+        self.chosen().into_iter().fold(config, Config::classifier).classify(true).services(services)
+    }
 }
 
 impl GateOptions {
@@ -65,18 +100,12 @@ impl GateOptions {
                 config = config.settings_file(source, absolute(file)?);
             }
         }
-        let classifier = Classifier {
-            provider: self.classifier.clone(),
-            url: self.classifier_url.clone(),
-            model: self.classifier_model.clone(),
-            stages: None,
-        };
-        Ok(if classifier == Classifier::default() { config } else { config.classifier(classifier) })
+        Ok(self.classifier.chosen().into_iter().fold(config, Config::classifier))
     }
 
     /// For the commands whose decisions are acted on.
     pub fn config_with_classifier(&self) -> anyhow::Result<Config> {
-        Ok(self.config()?.classify(true))
+        Ok(self.classifier.switch_on(self.config()?))
     }
 }
 

@@ -83,9 +83,40 @@ pub struct Decision {
     pub parts: Vec<Part>,
     /// The input to run in place of the request's, when a hook rewrote it.
     pub updated_input: Option<Value>,
+    /// Rules that a hook wants kept. The gate does not keep them by itself.
+    #[serde(default)]
+    pub added_rules: Vec<AddedRule>,
+    /// What the classifier's server counted, if it answered.
+    pub usage: Option<Usage>,
     /// What to [`record`](crate::Gate::record), if the decision is acted on.
     #[serde(skip)]
     pub outcome: Option<Outcome>,
+}
+
+/// A rule from a PermissionRequest hook.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[non_exhaustive]
+pub struct AddedRule {
+    /// Its text.
+    pub rule: String,
+    /// The list that it belongs in.
+    pub kind: Verdict,
+    /// The settings file to save it in. With none, it is a [`Source::Session`] rule.
+    pub file: Option<std::path::PathBuf>,
+}
+
+/// The cost of one decision's requests to the classifier.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[non_exhaustive]
+pub struct Usage {
+    /// One for each stage that was answered.
+    pub requests: u64,
+    /// Cached ones included.
+    pub input_tokens: u64,
+    /// Those of the input that the server had cached.
+    pub cached_tokens: u64,
+    /// Thinking included.
+    pub output_tokens: u64,
 }
 
 /// A rule, and where it was written.

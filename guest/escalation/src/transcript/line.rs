@@ -13,11 +13,17 @@ use toolgate_engine::Mode;
 pub enum Event {
     /// The person wrote this.
     User(String),
-    /// The person wrote this while the agent was busy. It comes again as `User` once it is delivered.
-    Queued(String),
+    /// A message waits for the agent. Who sent it is recorded only once it is delivered. It has no
+    /// text if it is plainly not a person's.
+    Queued(Option<String>),
+    /// A message has left the queue.
+    Dequeued,
     Call(Call),
     /// The call with this id was refused, or failed.
-    Failed { id: String, refused: bool },
+    Failed {
+        id: String,
+        refused: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -69,6 +75,7 @@ struct Written<'a> {
     permission_mode: Option<String>,
     parent_uuid: Option<String>,
     origin: Value,
+    prompt_source: Option<String>,
     is_meta: Option<bool>,
     is_sidechain: Option<bool>,
     is_compact_summary: Option<bool>,
@@ -167,7 +174,8 @@ pub fn read_line(line: &[u8]) -> Option<Line> {
     let written: Written = serde_json::from_slice(line).ok()?;
     // A subagent's "user" is the agent that started it.
     let flags = [written.is_meta, written.is_sidechain, written.is_compact_summary, written.is_synthetic];
-    let by_person = !flags.contains(&Some(true)) && is_human(&written.origin);
+    let by_client = flags.contains(&Some(true)) || written.prompt_source.as_deref() == Some("system");
+    let by_person = !by_client && is_human(&written.origin);
     let content = written.message.unwrap_or_default().content;
     let mut events = Vec::new();
     match &*written.kind {
@@ -189,11 +197,13 @@ pub fn read_line(line: &[u8]) -> Option<Line> {
                     && queued.is_meta != Some(true)
                     && is_human(&queued.origin)
             };
-            events.extend(written.attachment.filter(is_prompt).and_then(|queued| queued.prompt.typed()).map(Event::User));
+            events
+                .extend(written.attachment.filter(is_prompt).and_then(|queued| queued.prompt.typed()).map(Event::User));
         }
-        "queue-operation" if by_person && written.operation.as_deref() == Some("enqueue") => {
-            events.extend(written.content.typed().map(Event::Queued));
+        "queue-operation" if written.operation.as_deref() == Some("enqueue") => {
+            events.push(Event::Queued(written.content.typed().filter(|_| by_person)));
         }
+        "queue-operation" => events.push(Event::Dequeued),
         _ => {}
     }
     let mode = written.permission_mode.and_then(|name| Mode::parse(&name).ok());

@@ -31,8 +31,14 @@ impl Args {
         };
         let mut gate = Runtime::new()?.gate(self.options.config_with_classifier()?.hooks(true))?;
         let mut output = io::stdout().lock();
+        let mut sessions = crate::added_rules::Sessions::default();
         for request in crate::lines::lines(input).context("cannot read the requests")? {
-            let mut decision = gate.decide(&request.context("cannot read the requests")?);
+            let request = request.context("cannot read the requests")?;
+            sessions.enter(&mut gate, &request)?;
+            let mut decision = gate.decide(&request);
+            if let Err(error) = sessions.keep(&decision) {
+                crate::complain(&error.context("a hook's rule was not saved"));
+            }
             if let Some(Err(error)) = decision.outcome.map(|outcome| gate.record(&decision.session, outcome)) {
                 crate::complain(&anyhow::Error::new(error).context("the outcome was not recorded"));
             }

@@ -2,14 +2,34 @@
 
 mod check;
 mod completions;
+mod doctor;
 mod explain;
 pub mod hook;
+mod install;
+mod lint;
+mod replay;
+mod run;
+mod sandbox;
+mod score;
+mod test;
+mod trust;
+mod uninstall;
 
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Replay(replay::Args),
+    Install(install::Args),
+    Uninstall(uninstall::Args),
+    Doctor(doctor::Args),
+    Trust(trust::Args),
     Explain(explain::Args),
+    Lint(lint::Args),
+    Test(test::Args),
+    Run(run::Args),
+    Sandbox(sandbox::Args),
+    Score(score::Args),
     Check(check::Args),
     Hook(hook::Args),
     Completions(completions::Args),
@@ -18,7 +38,17 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Replay(args) => args.run(),
+            Self::Install(args) => args.run(),
+            Self::Uninstall(args) => args.run(),
+            Self::Doctor(args) => args.run(),
+            Self::Trust(args) => args.run(),
             Self::Explain(args) => args.run(),
+            Self::Lint(args) => args.run(),
+            Self::Test(args) => args.run(),
+            Self::Run(args) => args.run(),
+            Self::Sandbox(args) => args.run(),
+            Self::Score(args) => args.run(),
             Self::Check(args) => args.run(),
             Self::Hook(args) => args.run(),
             Self::Completions(args) => args.run(),

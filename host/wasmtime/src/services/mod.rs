@@ -1,5 +1,12 @@
 //! What a gate calls after an ask: hooks, the classifier, and the count of its denials.
 
+mod hook;
+mod http;
+mod system;
+mod tallies;
+
+pub use system::System;
+
 pub use crate::bindings::services::{HookCall, HookOutput, ModelCall, ModelReply, Provider, Tally};
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};

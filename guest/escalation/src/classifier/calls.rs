@@ -1,0 +1,85 @@
+//! Cuts a tool's input down to what bears on the verdict.
+
+use crate::secrets::{MASK, is_secret_name, mask_secrets};
+use serde_json::Value;
+
+/// Tools whose input is the agent's prose. Their earlier calls are not shown.
+const PROSE: &[&str] = &[
+    "TodoWrite",
+    "TaskCreate",
+    "TaskUpdate",
+    "TaskGet",
+    "TaskList",
+    "ToolSearch",
+    "EnterPlanMode",
+    "ExitPlanMode",
+    "AskUserQuestion",
+    "SendUserMessage",
+    "SubagentHandback",
+    "ReportFindings",
+    "Sleep",
+];
+
+/// Fields that hold a file's text. In an earlier call, only the two ends of a long one are shown.
+const FILE_TEXT: &[&str] = &["content", "old_string", "new_string", "new_source"];
+const KEPT_AT_EACH_END: usize = 4 << 10;
+
+/// The field that a well-formed input has, and those that are prose or do not change what happens.
+fn shape(tool: &str) -> Option<(&'static str, &'static [&'static str])> {
+    Some(match tool {
+        "Bash" | "PowerShell" | "Monitor" => ("command", &["description", "timeout", "timeout_ms"]),
+        "Read" => ("file_path", &["offset", "limit", "pages", "allow_large"]),
+        "Grep" => ("pattern", &["output_mode", "-A", "-B", "-C", "-n", "context", "head_limit", "offset"]),
+        "WebFetch" => ("url", &["prompt", "offset"]),
+        "Agent" | "Task" => ("prompt", &["description", "model", "effort"]),
+        _ => return None,
+    })
+}
+
+pub fn is_prose(tool: &str) -> bool {
+    PROSE.contains(&tool)
+}
+
+/// The input of the call in question. No text in it is shortened, and a malformed one keeps every field.
+pub fn reduced(tool: &str, mut input: Value) -> Value {
+    if let Some((main, idle)) = shape(tool)
+        && let Some(fields) = input.as_object_mut().filter(|fields| fields.get(main).is_some_and(Value::is_string))
+    {
+        fields.retain(|name, _| !idle.contains(&name.as_str()));
+    }
+    mask_strings(&mut input);
+    input
+}
+
+/// The input of an earlier call.
+pub fn abridged(tool: &str, input: Value) -> Value {
+    let mut input = reduced(tool, input);
+    for name in FILE_TEXT {
+        if let Some(Value::String(text)) = input.get_mut(name)
+            && text.len() > 3 * KEPT_AT_EACH_END
+        {
+            let middle =
+                text.floor_char_boundary(KEPT_AT_EACH_END)..text.floor_char_boundary(text.len() - KEPT_AT_EACH_END);
+            let notice = format!("[{} bytes not shown]", middle.len());
+            text.replace_range(middle, &notice);
+        }
+    }
+    input
+}
+
+fn mask_strings(value: &mut Value) {
+    match value {
+        Value::String(text) => {
+            if let std::borrow::Cow::Owned(masked) = mask_secrets(text) {
+                *text = masked;
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(mask_strings),
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                if field.is_string() && is_secret_name(name) { *field = MASK.into() } else { mask_strings(field) }
+            }
+        }
+        _ => {}
+    }
+}

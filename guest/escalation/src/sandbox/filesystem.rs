@@ -1,0 +1,193 @@
+//! What a sandboxed command may read and write. Reads are open unless denied, and writes the reverse.
+
+use super::patterns::{Glob, MOST_NAMES, SPECIAL};
+use super::{entries, is_locked, may_open, named, tidy};
+use serde_json::{Value, json};
+use toolgate_engine::config::Platform;
+use toolgate_engine::paths::protected::{ALWAYS, UNLESS_BYPASSED};
+use toolgate_engine::rules::Form;
+use toolgate_engine::{Disk, Engine, Entry, Source, paths};
+
+/// Where well-known tools keep credentials, below the home folder.
+const CREDENTIAL_STORES: &[&str] = &[
+    ".ssh",
+    ".aws",
+    ".azure",
+    ".config/gcloud",
+    ".gnupg",
+    ".okta",
+    ".vault-token",
+    ".terraform.d/credentials.tfrc.json",
+];
+
+pub fn derive(engine: &Engine, disk: &dyn Disk) -> Result<Value, String> {
+    let project = &engine.places.project;
+    if project.real.contains(SPECIAL) {
+        return Err(format!("the sandbox runtime would read the project's path, {}, as a glob", project.real));
+    }
+    let writable = writable(engine);
+    let by_rules = by_rules(engine, |form| matches!(form, Form::Read(_)));
+    let listed = closed(engine, "denyRead", |entry| entry["access"] != "write");
+    let unreadable: Vec<_> = by_rules.iter().chain(listed.iter().map(|(_, glob)| glob)).cloned().collect();
+
+    let mut deny_read = credential_stores(engine);
+    for glob in &unreadable {
+        deny_read.extend(with_start(glob, engine)?.iter().map(Glob::loose_text));
+    }
+    let mut filesystem = json!({
+        "denyRead": tidy(deny_read),
+        "allowWrite": tidy(writable.iter().map(Glob::text).collect()),
+        "denyWrite": tidy(unwritable(engine, &writable, &by_rules, disk)?),
+    });
+    let reopened = reopened(engine, &by_rules, &listed);
+    if !reopened.is_empty() {
+        filesystem["allowRead"] = tidy(reopened).into();
+    }
+    Ok(filesystem)
+}
+
+fn working_directories(engine: &Engine) -> impl Iterator<Item = &str> {
+    [&engine.places.project].into_iter().chain(&engine.settings.additional_directories).map(|place| place.real.as_str())
+}
+
+/// The paths in a list under `sandbox`. There `/x` is absolute, and `x` starts where the file's rules do.
+fn listed(engine: &Engine, keys: [&str; 2], counts: &dyn Fn(&Value) -> bool) -> Vec<(Source, Glob)> {
+    let places = &engine.places;
+    let mut globs = Vec::new();
+    for (file, entry) in entries(engine, &keys).filter(|(_, entry)| counts(entry)) {
+        let start = places.client.as_ref().filter(|_| file.source == Source::User).unwrap_or(&places.project.name);
+        let absolute = named(entry, "path").filter_map(|path| places.absolute(path, start));
+        globs.extend(absolute.map(|path| (file.source, Glob::written(&path))));
+    }
+    globs
+}
+
+/// The list `key`, with the entries of `deny` and `ask` that `counts`.
+fn closed(engine: &Engine, key: &str, counts: fn(&Value) -> bool) -> Vec<(Source, Glob)> {
+    let lists = [["filesystem", key], ["filesystem", "deny"], ["filesystem", "ask"], ["credentials", "files"]];
+    lists.into_iter().flat_map(|keys| listed(engine, keys, &counts)).collect()
+}
+
+/// What the deny and ask rules of one form name. A rule that begins with `!` opens nothing.
+fn by_rules(engine: &Engine, counts: fn(&Form) -> bool) -> Vec<Glob> {
+    let rules = engine.settings.restrictions().filter(|rule| counts(&rule.form));
+    let globs = rules.filter_map(|rule| match &rule.form {
+        Form::Read(pattern) | Form::Edit(pattern) if !pattern.negated => Some(Glob::of_rule(rule, pattern)),
+        _ => None,
+    });
+    globs.collect()
+}
+
+fn writable(engine: &Engine) -> Vec<Glob> {
+    if engine.settings.deny.iter().any(|rule| matches!(rule.form, Form::Tool) && rule.governs("Edit")) {
+        return Vec::new();
+    }
+    let mut globs: Vec<_> = working_directories(engine).map(Glob::literal).collect();
+    for rule in engine.settings.allow.iter().filter(|rule| may_open(engine, rule.origin.source)) {
+        // A glob here would open whole folders on macOS, and nothing on Linux.
+        if let Form::Edit(pattern) = &rule.form
+            && pattern.is_whole_folder()
+        {
+            globs.push(Glob::literal(&pattern.base));
+        }
+    }
+    globs.retain(|glob| !glob.base.contains(SPECIAL));
+    let lists = ["allowWrite", "allow"].into_iter().flat_map(|key| listed(engine, ["filesystem", key], &|_| true));
+    globs.extend(lists.filter(|(source, _)| may_open(engine, *source)).map(|(_, glob)| glob));
+    globs
+}
+
+fn credential_stores(engine: &Engine) -> Vec<String> {
+    let mut presets = engine.settings.values(&["sandbox", "credentials", "preset"]);
+    if presets.find(|(file, _)| !file.source.is_repository()).is_some_and(|(_, preset)| preset == "none") {
+        return Vec::new();
+    }
+    let stores = CREDENTIAL_STORES.iter().filter_map(|store| engine.places.in_home(store));
+    let stores = stores.chain(engine.places.client.iter().map(|client| paths::join(client, ".credentials.json")));
+    stores.map(|store| Glob::literal(&store).loose_text()).collect()
+}
+
+/// On Linux the runtime skips a glob with no folder to start from. So `/**/x` is also written for
+/// the working directories and the home folder.
+fn with_start(glob: &Glob, engine: &Engine) -> Result<Vec<Glob>, String> {
+    if glob.base != "/" || glob.below.is_empty() || engine.config.platform != Platform::Linux {
+        return Ok(vec![glob.clone()]);
+    } else if !glob.below.starts_with("**/") {
+        return Err(format!("the sandbox runtime cannot deny {}, whose first name has a wildcard", glob.text()));
+    }
+    let starts = working_directories(engine).chain(engine.places.home.iter().map(|home| home.real.as_str()));
+    Ok(starts.map(|start| Glob { base: start.to_owned(), below: glob.below.clone() }).collect())
+}
+
+/// The runtime lets `allowRead` win. It must not win over a rule, nor a repository over the user.
+fn reopened(engine: &Engine, by_rules: &[Glob], closed: &[(Source, Glob)]) -> Vec<String> {
+    let managed_only = is_locked(engine, "filesystem", "allowManagedReadPathsOnly");
+    let stores: Vec<_> = credential_stores(engine).iter().map(|store| Glob::written(store)).collect();
+    let mut open = listed(engine, ["filesystem", "allowRead"], &|_| true);
+    open.retain(|(source, open)| {
+        let outranks = |other: Source| {
+            (other == Source::Policy && *source != other) || (source.is_repository() && !other.is_repository())
+        };
+        let firm = closed.iter().filter(|(other, _)| outranks(*other)).map(|(_, glob)| glob);
+        let mut firm = firm.chain(by_rules).chain(stores.iter().filter(|_| source.is_repository()));
+        let is_heard = may_open(engine, *source) && (!managed_only || *source == Source::Policy);
+        is_heard
+            && !firm.any(|closed| {
+                paths::below(&open.base, &closed.base).is_some() || paths::below(&closed.base, &open.base).is_some()
+            })
+    });
+    open.iter().map(|(_, glob)| glob.text()).collect()
+}
+
+fn unwritable(engine: &Engine, writable: &[Glob], unreadable: &[Glob], disk: &dyn Disk) -> Result<Vec<String>, String> {
+    let mut globs = by_rules(engine, |form| matches!(form, Form::Edit(_)));
+    globs.extend(closed(engine, "denyWrite", |_| true).into_iter().map(|(_, glob)| glob));
+    globs.extend(protected(engine, writable, disk).iter().map(|path| Glob::literal(path)));
+    if engine.config.platform != Platform::Linux {
+        return Ok(globs.iter().chain(unreadable).map(Glob::loose_text).collect());
+    }
+    // On Linux what cannot be read is already covered over, and only literal paths can be made read-only.
+    let (mut denied, mut budget) = (Vec::new(), MOST_NAMES);
+    for glob in &globs {
+        if glob.below.is_empty() {
+            denied.push(glob.base.clone());
+            continue;
+        }
+        for folder in writable {
+            denied.extend(glob.find(&folder.base, disk, &mut budget)?);
+        }
+    }
+    let nameable = |path: &String| paths::ancestors(path).find(|path| !path.contains(SPECIAL)).map(str::to_owned);
+    Ok(denied.iter().filter_map(nameable).chain(globs.iter().map(Glob::loose_text)).collect())
+}
+
+/// The files through which a command could change its own rules, and the protected paths at the top
+/// of each writable folder. The runtime guards `.git/config` and `.git/hooks` itself, and git needs
+/// the rest of that folder.
+fn protected(engine: &Engine, writable: &[Glob], disk: &dyn Disk) -> Vec<String> {
+    let places = &engine.places;
+    let own = [
+        places.own(),
+        places.state(),
+        places.client_record.clone(),
+        Some(paths::join(&places.project.real, ".claude")),
+    ];
+    let mut found: Vec<_> = own.into_iter().flatten().chain(engine.settings.watched.iter().cloned()).collect();
+    found.retain(|path| writable.iter().any(|folder| paths::below(path, &folder.base).is_some()));
+
+    for (folder, name) in
+        writable.iter().flat_map(|folder| ALWAYS.iter().chain(UNLESS_BYPASSED).map(move |name| (folder, name)))
+    {
+        let path = paths::join(&folder.base, name);
+        match disk.inspect(&path) {
+            Ok(Entry::Folder) if *name == ".git" => {}
+            // On Linux the runtime would put an empty file there, for git and every other tool to find.
+            Ok(Entry::Missing) if engine.config.platform == Platform::Linux || *name == ".git" => {}
+            _ => found.push(path),
+        }
+    }
+    // A path inside another adds nothing, and the runtime cannot mount on one that is not there yet.
+    let all = found.clone();
+    found.retain(|path| !all.iter().any(|other| other != path && paths::below(path, other).is_some()));
+    found
+}
