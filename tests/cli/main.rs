@@ -3,9 +3,12 @@
 mod cases;
 mod check;
 mod component;
+mod doctor;
 mod explain;
 mod faults;
 mod hook;
+mod install;
 mod limits;
 mod support;
+mod trust;
 mod usage;

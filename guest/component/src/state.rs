@@ -2,8 +2,12 @@
 
 use crate::disk::HostDisk;
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use toolgate_engine::{Config, Disk, Engine, VirtualDisk};
+use toolgate_harness::Root;
+
+const MOST_HOOK_ENGINES: usize = 32;
 
 thread_local! {
     static STATE: RefCell<Option<Rc<State>>> = const { RefCell::new(None) };
@@ -15,6 +19,8 @@ pub struct State {
     virtual_disk: Option<VirtualDisk>,
     host_disk: HostDisk,
     engine: OnceCell<Rc<Engine>>,
+    /// For the projects that hook events have named.
+    hook_engines: RefCell<Vec<(Root, Rc<Engine>)>>,
 }
 
 impl State {
@@ -23,7 +29,7 @@ impl State {
         STATE.set(None);
         let mut config = Config::parse(json)?;
         let virtual_disk = config.disk.take();
-        STATE.set(Some(Rc::new(Self { config, virtual_disk, host_disk: HostDisk::default(), engine: OnceCell::new() })));
+        STATE.set(Some(Rc::new(Self { config, virtual_disk, host_disk: HostDisk::default(), engine: OnceCell::new(), hook_engines: RefCell::default() })));
         Ok(())
     }
 
@@ -39,15 +45,39 @@ impl State {
         self.virtual_disk.is_some()
     }
 
-    /// The engine for `config`. Settings of which the host withheld a part are not kept, since it
-    /// may have the answer next time.
+    /// The engine for `config`.
     pub fn engine(&self) -> Rc<Engine> {
-        if let Some(engine) = self.engine.get() {
+        self.engine.get().cloned().unwrap_or_else(|| self.load(self.config.clone(), |engine| _ = self.engine.set(engine)))
+    }
+
+    /// The engine for a hook event in the project at `root`.
+    pub fn hook_engine(&self, root: &Root) -> Rc<Engine> {
+        let mut known = self.hook_engines.borrow_mut();
+        if let Some((_, engine)) = known.iter().find(|(other, _)| other == root) {
             return engine.clone();
         }
+        self.load(root.configure(&self.config), |engine| {
+            known.truncate(MOST_HOOK_ENGINES - 1);
+            known.insert(0, (root.clone(), engine));
+        })
+    }
+
+    /// Settings of which the host withheld a part are not kept, since it may have the answer next time.
+    fn load(&self, config: Config, keep: impl FnOnce(Rc<Engine>)) -> Rc<Engine> {
         self.host_disk.has_failed.set(false);
-        let engine = Rc::new(Engine::load(self.config.clone(), self.disk()));
-        if self.host_disk.has_failed.get() { engine } else { self.engine.get_or_init(|| engine).clone() }
+        let engine = Rc::new(Engine::load(config, self.disk()));
+        if !self.host_disk.has_failed.get() {
+            keep(engine.clone());
+        }
+        engine
+    }
+
+    /// The paths that any loaded settings came from.
+    pub fn watched(&self) -> Vec<String> {
+        let hooks = self.hook_engines.borrow();
+        let engines = hooks.iter().map(|(_, engine)| engine.clone()).chain([self.engine()]);
+        let paths: BTreeSet<String> = engines.flat_map(|engine| engine.settings.watched.clone()).collect();
+        paths.into_iter().collect()
     }
 }
 

@@ -1,1 +1,122 @@
 //! The hook protocols of coding agents.
+//!
+//! An event becomes requests in the engine's terms, and the strictest decision becomes an answer in
+//! the harness's. A harness keeps its own rules, so the hook speaks only when it knows better.
+
+mod event;
+mod project;
+mod reply;
+mod tools;
+
+pub use event::Harness;
+pub use project::Root;
+
+use event::{Event, Moment};
+use reply::Stance;
+use std::rc::Rc;
+use toolgate_engine::{Code, Config, Decision, Disk, Engine, Mode, Request};
+use toolgate_escalation::{Outcome, Services};
+
+/// What the hook needs of its embedder.
+pub struct Context<'a> {
+    pub config: &'a Config,
+    pub disk: &'a dyn Disk,
+    pub services: &'a dyn Services,
+    /// Gives the engine for [`Root::configure`], which the embedder may have kept.
+    pub engine: &'a dyn Fn(&Root) -> Rc<Engine>,
+}
+
+pub struct Answer {
+    pub stdout: String,
+    pub session: String,
+    pub outcome: Option<Outcome>,
+    /// What the answer rests on, unless the event held no call to judge.
+    pub judged: Option<Judged>,
+}
+
+pub struct Judged {
+    pub engine: Rc<Engine>,
+    pub request: Request,
+    pub decision: Decision,
+    stance: Stance,
+    outcome: Option<Outcome>,
+}
+
+/// Answers one event that came to a hook installed for `harness`.
+pub fn answer(harness: Harness, event: &[u8], context: &Context) -> Answer {
+    let event = Event::parse(harness, event);
+    let (mut judged, mut outcome) = (None, None);
+    let stdout = match event.moment {
+        Moment::Before(channel) => match judge(&event, context) {
+            Ok(strictest) => {
+                outcome = strictest.outcome;
+                let strictest = judged.insert(strictest);
+                channel.write(strictest.stance, &strictest.decision)
+            }
+            Err(refusal) => channel.write(Stance::Deny, &refusal),
+        },
+        // The call ran, so someone allowed it, and that ends a run of denials.
+        Moment::After => {
+            outcome = Some(Outcome::Allowed);
+            String::new()
+        }
+        Moment::Other => String::new(),
+    };
+    Answer { stdout, session: event.session().unwrap_or_default().to_owned(), outcome, judged }
+}
+
+/// The answer to an event that could not be judged. It reads no settings, since they may be the cause.
+pub fn answer_failure(harness: Harness, event: &[u8], cause: &str, default_mode: Option<Mode>) -> Answer {
+    let event = Event::parse(harness, event);
+    let stdout = match (event.moment, event.mode().or(default_mode)) {
+        (Moment::Before(channel), Some(Mode::DontAsk)) => {
+            channel.write(Stance::Deny, &Decision::failure(cause).unasked())
+        }
+        (Moment::Before(channel), _) => channel.write(Stance::Ask, &Decision::failure(cause)),
+        _ => String::new(),
+    };
+    Answer { stdout, session: event.session().unwrap_or_default().to_owned(), outcome: None, judged: None }
+}
+
+/// The strictest judgement of the event's call. The error is the deny for an event that holds none.
+fn judge(event: &Event, context: &Context) -> Result<Judged, Box<Decision>> {
+    let call = event.call()?;
+    let engine = (context.engine)(&project::root(event, context.config));
+    let neighbours: Vec<_> = project::neighbours(event, &engine, context.config).iter().map(context.engine).collect();
+    let translation = tools::translate(event, call, &engine, context.disk).map_err(event::invalid)?;
+    let may_allow = translation.is_whole && event.shows_all() && !engine.has_unread_policy(context.disk);
+
+    let mut strictest: Option<Judged> = None;
+    for request in translation.requests {
+        let objection = neighbours.iter().find_map(|neighbour| objection(neighbour, &request, context.disk));
+        let mut judged = decide(&engine, request, context);
+        if let Some(objection) = objection.filter(|objection| objection.stance > judged.stance) {
+            judged = objection;
+        }
+        if judged.stance == Stance::Allow && !may_allow {
+            judged.stance = Stance::Abstain;
+        }
+        if judged.stance == Stance::Deny {
+            return Ok(judged);
+        }
+        strictest = strictest.filter(|strictest| strictest.stance >= judged.stance).or(Some(judged));
+    }
+    strictest.ok_or_else(|| event::invalid("the call names nothing to act on".into()))
+}
+
+fn decide(engine: &Rc<Engine>, request: Request, context: &Context) -> Judged {
+    let escalated = toolgate_escalation::decide(engine, &request, context.disk, context.services);
+    let stance = Stance::of(escalated.decision.verdict, escalated.before_dont_ask);
+    Judged { engine: engine.clone(), request, decision: escalated.decision, stance, outcome: escalated.outcome }
+}
+
+/// What the deny and ask rules of a project other than the session's have against `request`.
+fn objection(engine: &Rc<Engine>, request: &Request, disk: &dyn Disk) -> Option<Judged> {
+    let decision = engine.judge(request, disk);
+    let code = decision.code;
+    matches!(code, Code::DenyRule | Code::AskRule | Code::MayMatch | Code::BrokenSettings).then(|| {
+        let decision = if engine.never_asks(engine.mode(request)) { decision.unasked() } else { decision };
+        let stance = Stance::of(decision.verdict, code);
+        Judged { engine: engine.clone(), request: request.clone(), decision, stance, outcome: None }
+    })
+}

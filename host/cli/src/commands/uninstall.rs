@@ -1,0 +1,28 @@
+use super::install::{Target, report};
+use crate::registration;
+use std::process::ExitCode;
+
+const EXAMPLES: &str = "\
+Examples:
+  toolgate uninstall                  Take toolgate out of Claude Code
+  toolgate uninstall --harness codex --dry-run";
+
+/// Remove the hook from a coding agent's user settings
+///
+/// If nothing else has changed since `install`, the file is again as it was, byte for byte.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    target: Target,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let Target { harness, dry_run } = self.target;
+        let change = registration::uninstall(harness, dry_run)?;
+        let done = format!("Removed the hook for {} from", harness.title());
+        report(&change, &harness.file()?, dry_run, &done, "The hook is not registered in")?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

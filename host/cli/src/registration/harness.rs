@@ -1,0 +1,111 @@
+//! Where each harness keeps its hooks, and how it wants one written.
+
+use super::home;
+use jsonc_parser::cst::CstInputValue;
+use jsonc_parser::json;
+use std::env;
+use std::path::PathBuf;
+
+/// Well above the classifier's deadline, since most harnesses run the call when a hook times out.
+const TIMEOUT_SECONDS: u32 = 60;
+/// Codex and Gemini run the call when a hook crashes, unless it exits with 2 and says why.
+/// It is written so that any user's shell can read it.
+pub const OR_BLOCK: &str = " || sh -c 'echo toolgate could not answer >&2; exit 2'";
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Harness {
+    Claude,
+    Codex,
+    Gemini,
+    Cursor,
+    Copilot,
+}
+
+impl Harness {
+    /// As `--harness` takes it.
+    pub fn name(self) -> &'static str {
+        ["claude", "codex", "gemini", "cursor", "copilot"][self as usize]
+    }
+
+    pub fn title(self) -> &'static str {
+        ["Claude Code", "Codex", "Gemini CLI", "Cursor", "Copilot CLI"][self as usize]
+    }
+
+    /// The user's folder of settings.
+    pub fn folder(self) -> anyhow::Result<PathBuf> {
+        let moved = |variable| env::var_os(variable).filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let moved = match self {
+            Self::Claude => moved("CLAUDE_CONFIG_DIR"),
+            Self::Codex => moved("CODEX_HOME"),
+            Self::Gemini => moved("GEMINI_CLI_HOME").map(|home| home.join(".gemini")),
+            Self::Cursor => None,
+            Self::Copilot => moved("COPILOT_HOME"),
+        };
+        match moved {
+            Some(folder) => Ok(std::path::absolute(folder)?),
+            None => Ok(home()?.join(format!(".{}", self.name()))),
+        }
+    }
+
+    /// The file that `install` changes.
+    pub fn file(self) -> anyhow::Result<PathBuf> {
+        Ok(self.folder()?.join(match self {
+            Self::Claude | Self::Gemini => "settings.json",
+            Self::Codex | Self::Cursor => "hooks.json",
+            Self::Copilot => "hooks/toolgate.json",
+        }))
+    }
+
+    /// The events that the hook must hear. A classifier also needs to know when a person allowed a call.
+    pub fn events(self, has_classifier: bool) -> &'static [&'static str] {
+        match self {
+            Self::Claude if has_classifier => &["PreToolUse", "PostToolUse", "PostToolUseFailure"],
+            Self::Claude => &["PreToolUse"],
+            Self::Codex => &["PreToolUse", "PermissionRequest"],
+            Self::Gemini => &["BeforeTool"],
+            Self::Cursor => &["beforeShellExecution", "beforeMCPExecution", "beforeReadFile", "preToolUse"],
+            Self::Copilot => &["preToolUse"],
+        }
+    }
+
+    /// Whether an event lists its handlers directly, in a file with a `version`. The others list groups of them.
+    pub fn is_flat(self) -> bool {
+        matches!(self, Self::Cursor | Self::Copilot)
+    }
+
+    /// The handler that runs `program` on `event`.
+    pub fn handler(self, event: &str, program: &str) -> anyhow::Result<CstInputValue> {
+        // A line for the shell, since Copilot runs Claude Code's hooks without their `args`.
+        let hook = format!("{} hook", shlex::try_quote(program)?);
+        let command = format!("{hook} --harness {}", self.name());
+        Ok(match (self, event) {
+            (Self::Claude, "PreToolUse") => {
+                json!({"type": "command", "command": hook, "timeout": TIMEOUT_SECONDS, "onFailure": "block"})
+            }
+            (Self::Claude, _) => json!({"type": "command", "command": hook, "timeout": TIMEOUT_SECONDS}),
+            (Self::Codex, _) => json!({"type": "command", "command": (command + OR_BLOCK), "timeout": TIMEOUT_SECONDS}),
+            (Self::Gemini, _) => {
+                json!({"type": "command", "name": "toolgate", "command": (command + OR_BLOCK), "timeout": (TIMEOUT_SECONDS * 1000)})
+            }
+            // Shell and MCP calls are left to their own events, which can ask.
+            (Self::Cursor, "preToolUse") => {
+                json!({"command": command, "matcher": "^(?!Shell$|MCP:)", "timeout": TIMEOUT_SECONDS, "failClosed": true})
+            }
+            (Self::Cursor, _) => json!({"command": command, "timeout": TIMEOUT_SECONDS, "failClosed": true}),
+            (Self::Copilot, _) => {
+                json!({"type": "command", "exec": program, "args": ["hook", "--harness", "copilot"], "timeoutSec": TIMEOUT_SECONDS})
+            }
+        })
+    }
+
+    /// What the user has to know or do once the hook is registered.
+    pub fn advice(self) -> Option<&'static str> {
+        match self {
+            Self::Codex => Some("Codex skips a new or changed hook until you approve it: type /hooks there."),
+            Self::Copilot => {
+                Some("An allow from a hook overrides Copilot's --deny-tool. Write those denies as toolgate rules.")
+            }
+            _ => None,
+        }
+    }
+}

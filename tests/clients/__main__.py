@@ -1,0 +1,39 @@
+"""Try the installed hook under real clients, which must be on PATH, in a sandbox with only loopback."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from .clients import CLIENTS
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def passes(name: str, toolgate: Path) -> bool:
+    client = Path(shutil.which(name) or sys.exit(f"{name} is not on PATH"))
+    packages = next((folder for folder in client.parents if folder.name == "node_modules"), client)
+    sandbox = ["bwrap", "--unshare-all", "--die-with-parent", "--new-session", "--ro-bind", "/", "/"]
+    sandbox += ["--dev", "/dev", "--proc", "/proc", "--tmpfs", "/run", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp"]
+    for path in map(str, (ROOT, toolgate, packages)):
+        sandbox += ["--ro-bind", path, path]
+    trial = [sys.executable, "-m", "tests.clients.trial", name, str(toolgate)]
+    return subprocess.run(sandbox + trial, cwd=ROOT, env={"PATH": os.environ["PATH"]}, check=False).returncode == 0
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(prog="python3 -m tests.clients", description=__doc__)
+    parser.add_argument("clients", nargs="+", choices=CLIENTS)
+    parser.add_argument("--toolgate", type=Path, default=ROOT / "target/release/toolgate", help="the binary to try")
+    options = parser.parse_args()
+    failed = [name for name in options.clients if not passes(name, options.toolgate.resolve())]
+    print(f"Failed: {', '.join(failed)}" if failed else "Every call ended as expected.")
+    return not failed
+
+
+if __name__ == "__main__":
+    sys.exit(not main())
