@@ -1,6 +1,5 @@
 //! Reads requests, one a line, in bounded memory.
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::io::{self, BufRead, BufReader, Read};
 
 /// One byte more than the engine accepts in a request, which is all that it needs to refuse one.
@@ -13,7 +12,7 @@ pub fn lines(input: impl Read + 'static) -> io::Result<impl Iterator<Item = io::
     let mut input: Box<dyn BufRead> = if input.fill_buf()?.first().is_none_or(u8::is_ascii) {
         Box::new(input)
     } else {
-        Box::new(BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input)))
+        Box::new(crate::input::decoded(input))
     };
     let lines = std::iter::from_fn(move || next_line(&mut input).transpose());
     Ok(lines.filter(|line| !line.as_ref().is_ok_and(|line| is_blank(line))))

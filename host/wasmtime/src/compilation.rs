@@ -8,7 +8,7 @@ pub fn config() -> wasmtime::Config {
         .wasm_backtrace_max_frames(None)
         .generate_address_map(false)
         .native_unwind_info(false)
-        // For an image that has no file of its own, this would first copy the data to a new one.
+        // `memory.rs` does this instead.
         .memory_init_cow(false);
     config
 }

@@ -115,7 +115,7 @@ impl Gate {
 
     /// Calls an export that words a failure, on a new instance that loads no settings. The export
     /// gets `input`, and then nothing if `input` is itself more than an instance can take.
-    pub fn call_after_fault<T>(
+    pub(crate) fn call_after_fault<T>(
         &self,
         input: &[u8],
         export: impl Fn(&Toolgate, &mut Store<Host>, &[u8]) -> wasmtime::Result<T>,

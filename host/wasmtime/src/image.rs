@@ -9,14 +9,22 @@ use wasmtime::{CustomCodeMemory, Engine};
 const STACK_BYTES: usize = 1 << 20;
 
 #[repr(C, align(4096))]
-struct PageAligned<Bytes: ?Sized>(Bytes);
+pub(crate) struct PageAligned<Bytes>(pub Bytes);
 
-const LENGTH: usize = include_bytes!(concat!(env!("OUT_DIR"), "/toolgate.cwasm")).len();
+macro_rules! built {
+    ($name:literal) => {
+        include_bytes!(concat!(env!("OUT_DIR"), "/", $name))
+    };
+}
 
 // Among the program's own code, so the system maps it executable and nothing is ever made so later.
 #[cfg_attr(target_vendor = "apple", unsafe(link_section = "__TEXT,__toolgate"))]
 #[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".text.toolgate"))]
-static IMAGE: PageAligned<[u8; LENGTH]> = PageAligned(*include_bytes!(concat!(env!("OUT_DIR"), "/toolgate.cwasm")));
+static CODE: PageAligned<[u8; built!("code.bin").len()]> = PageAligned(*built!("code.bin"));
+
+/// What the guest's memory holds at first from [`DATA_START`] on, in whole pages.
+pub(crate) static DATA: PageAligned<[u8; built!("data.bin").len()]> = PageAligned(*built!("data.bin"));
+pub(crate) const DATA_START: usize = include!(concat!(env!("OUT_DIR"), "/data-start.rs"));
 
 struct AlreadyExecutable;
 
@@ -37,8 +45,9 @@ impl CustomCodeMemory for AlreadyExecutable {
 pub(crate) fn load() -> wasmtime::Result<Component> {
     let mut config = crate::compilation::config();
     config.max_wasm_stack(STACK_BYTES).with_custom_code_memory(Some(Arc::new(AlreadyExecutable)));
+    config.with_host_memory(Arc::new(crate::memory::WithData));
     let engine = Engine::new(&config)?;
     // SAFETY: the build script made these bytes with this version of wasmtime, and they are
     // immutable for the life of the process.
-    unsafe { Component::deserialize_raw(&engine, NonNull::from(&IMAGE.0[..])) }
+    unsafe { Component::deserialize_raw(&engine, NonNull::from(&CODE.0[..])) }
 }

@@ -54,6 +54,7 @@ impl Instance {
         store.epoch_deadline_callback(|mut store| store.data_mut().meter.tick());
         // The guest's memory limit already bounds what it can hand over.
         store.set_hostcall_fuel(usize::MAX);
+        store.set_epoch_deadline(1);
         let guest = runtime.component.instantiate(&mut store)?;
         let mut instance = Self { runtime: runtime.clone(), store, guest };
         instance.configure(config)?;

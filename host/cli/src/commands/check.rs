@@ -1,7 +1,6 @@
 use crate::options::GateOptions;
 use anyhow::Context;
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use toolgate_wasmtime::Runtime;
@@ -17,18 +16,16 @@ const EXAMPLES: &str = r#"Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The requests [default: standard input]
-    file: Option<PathBuf>,
+    /// The requests; - is standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
     #[command(flatten)]
     options: GateOptions,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let input: Box<dyn Read> = match self.file.filter(|file| file.as_os_str() != "-") {
-            Some(file) => Box::new(File::open(&file).with_context(|| format!("cannot open {}", file.display()))?),
-            None => Box::new(io::stdin()),
-        };
+        let input = crate::input::open(&self.file).with_context(|| format!("cannot open {}", self.file.display()))?;
         let mut gate = Runtime::new()?.gate(self.options.config_with_classifier()?.hooks(true))?;
         let mut output = io::stdout().lock();
         let mut sessions = crate::added_rules::Sessions::default();

@@ -84,8 +84,7 @@ fn respond(harness: &str, config: anyhow::Result<Config>) -> anyhow::Result<Exit
 
 fn answer(runtime: &Runtime, config: Config, harness: &str, event: &[u8]) -> anyhow::Result<Answer> {
     let mut gate = runtime.gate(config.watch(false))?;
-    let answer = gate.call(|guest, store| guest.toolgate_engine_harness().call_hook(store, harness, event))?;
-    let answer = answer.map_err(anyhow::Error::msg)?;
+    let answer = gate.hook(harness, event)?;
     if let Some(Err(error)) = answer.outcome.map(|outcome| gate.record(&answer.session, outcome)) {
         crate::complain(&anyhow::Error::new(error).context("the outcome was not recorded"));
     }
@@ -103,10 +102,7 @@ fn answer_after_failure(
     let cause = format!("{cause:#}");
     // The user's configuration may be what failed, and wording a failure needs none of it.
     let gate = runtime.gate(Config::new("/").inherit_env(false))?;
-    let answer = gate.call_after_fault(event, |guest, store, event| {
-        guest.toolgate_engine_harness().call_hook_failed(store, harness, event, &cause)
-    });
-    answer.context(cause)?.map_err(anyhow::Error::msg)
+    Ok(gate.hook_failed(harness, event, &cause)?)
 }
 
 /// A runtime whose time limit hangs on a timer signal, which costs a short process less than a thread.
