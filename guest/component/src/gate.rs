@@ -45,7 +45,12 @@ impl gate::Guest for Component {
     }
 
     fn status() -> String {
-        with_engine(|engine, _| engine.status().to_string()).expect("`configure` comes first")
+        let status = with_engine(|engine, disk| {
+            let mut status = engine.status();
+            status["unread_policy"] = engine.has_unread_policy(disk).into();
+            status.to_string()
+        });
+        status.expect("`configure` comes first")
     }
 
     fn sandbox_profile() -> Result<String, String> {

@@ -18,6 +18,38 @@ pub struct Finding {
     pub file: Option<String>,
     /// Counted from 1.
     pub line: Option<usize>,
+    /// What to do about it.
+    pub fix: String,
+    /// The text at fault, if the file could be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub excerpt: Option<Excerpt>,
+    /// The fix as a change to the file, if it changes no verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edit: Option<RuleEdit>,
+}
+
+/// Part of a line of a settings file, with secrets masked.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Excerpt {
+    /// The part of the line.
+    pub text: String,
+    /// The start and end of the fault, in bytes of `text`.
+    pub span: (usize, usize),
+}
+
+/// A change to one rule. All the edits of one `lint` hold together.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RuleEdit {
+    /// `allow`, `ask` or `deny`.
+    pub list: String,
+    /// The rule's place in that list as it was linted, counted from 0.
+    pub index: usize,
+    /// The rule as it is written there.
+    pub rule: String,
+    /// What takes its place. `None` removes it.
+    pub replacement: Option<String>,
 }
 
 /// What a gate has loaded.
@@ -37,6 +69,8 @@ pub struct Status {
     pub sources: Vec<LoadedSource>,
     /// What could not be read or understood.
     pub problems: Vec<Value>,
+    /// Whether policy may also come from a source that toolgate does not read, such as a device profile.
+    pub unread_policy: bool,
 }
 
 /// One settings file, or settings that were given directly.
