@@ -2,6 +2,7 @@
 
 mod cases;
 mod check;
+mod classifier;
 mod component;
 mod doctor;
 mod explain;
@@ -9,6 +10,9 @@ mod faults;
 mod hook;
 mod install;
 mod limits;
+mod permission_hooks;
+mod run;
+mod sandbox;
 mod support;
 mod trust;
 mod usage;

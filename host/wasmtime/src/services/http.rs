@@ -24,7 +24,9 @@ pub fn post(call: &ModelCall, started: Instant, time_limit: Duration) -> Result<
         let attempt = send(call, &uri, key.as_ref(), time_left());
         let backoff = FIRST_PAUSE * (1 << retries);
         let pause = match &attempt {
-            Ok((reply, headers)) => is_worth_retrying(reply.status, headers).then(|| asked_pause(headers).unwrap_or(backoff)),
+            Ok((reply, headers)) => {
+                is_worth_retrying(reply.status, headers).then(|| asked_pause(headers).unwrap_or(backoff))
+            }
             Err(error) => matches!(error, ureq::Error::Io(_) | ureq::Error::ConnectionFailed).then_some(backoff),
         };
         match pause.filter(|pause| retries < RETRIES && *pause < time_left()) {
@@ -90,7 +92,12 @@ fn agent(uri: &Uri) -> &'static Agent {
     })
 }
 
-fn send(call: &ModelCall, uri: &Uri, key: Option<&Key>, time: Duration) -> Result<(ModelReply, HeaderMap), ureq::Error> {
+fn send(
+    call: &ModelCall,
+    uri: &Uri,
+    key: Option<&Key>,
+    time: Duration,
+) -> Result<(ModelReply, HeaderMap), ureq::Error> {
     if time.is_zero() {
         return Err(ureq::Error::Timeout(ureq::Timeout::Global));
     }
@@ -116,7 +123,9 @@ fn is_worth_retrying(status: u16, headers: &HeaderMap) -> bool {
 }
 
 fn asked_pause(headers: &HeaderMap) -> Option<Duration> {
-    let duration = |name, per_second: f64| Duration::try_from_secs_f64(header(headers, name)?.parse::<f64>().ok()? / per_second).ok();
+    let duration = |name, per_second: f64| {
+        Duration::try_from_secs_f64(header(headers, name)?.parse::<f64>().ok()? / per_second).ok()
+    };
     duration("retry-after-ms", 1000.0).or_else(|| duration("retry-after", 1.0)).or_else(|| {
         let until = httpdate::parse_http_date(header(headers, "retry-after")?).ok()?;
         Some(until.duration_since(SystemTime::now()).unwrap_or_default())

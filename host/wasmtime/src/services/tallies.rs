@@ -26,7 +26,9 @@ impl Folder {
     pub fn read(&self, session: &str) -> Result<Tally, String> {
         let file = self.file(session);
         let counts = match fs::read(&file) {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(NO_DENIALS),
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                return Ok(NO_DENIALS);
+            }
             bytes => bytes.and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)),
         };
         let (in_a_row, total) = counts.map_err(|error| format!("{}: {error}", file.display()))?;
@@ -53,7 +55,9 @@ impl Folder {
         let (folder, started) = (File::open(&self.0)?, Instant::now());
         loop {
             match folder.try_lock() {
-                Err(TryLockError::WouldBlock) if started.elapsed() < LOCK_PATIENCE => thread::sleep(Duration::from_millis(2)),
+                Err(TryLockError::WouldBlock) if started.elapsed() < LOCK_PATIENCE => {
+                    thread::sleep(Duration::from_millis(2))
+                }
                 locked => return Ok(locked.map(|()| folder)?),
             }
         }

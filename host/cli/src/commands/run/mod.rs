@@ -46,12 +46,15 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let mut gate = Runtime::new()?.gate(self.options.config_with_classifier()?.hooks(true).sandboxed(self.sandbox))?;
+        let mut gate =
+            Runtime::new()?.gate(self.options.config_with_classifier()?.hooks(true).sandboxed(self.sandbox))?;
         // Before anyone is asked about a command that could not be run anyway.
-        let sandbox = self.sandbox.then(|| Sandbox::prepare(&mut gate)).transpose().context("cannot run in the sandbox")?;
+        let sandbox =
+            self.sandbox.then(|| Sandbox::prepare(&mut gate)).transpose().context("cannot run in the sandbox")?;
         let transcript = self.transcript.map(std::path::absolute).transpose()?;
         let mut request = Request::bash(&self.command);
-        (request.session_id, request.transcript_path) = (self.session, transcript.map(|path| path.display().to_string()));
+        (request.session_id, request.transcript_path) =
+            (self.session, transcript.map(|path| path.display().to_string()));
 
         let decision = gate.check(&request);
         if let Some(input) = &decision.updated_input {
@@ -77,7 +80,9 @@ impl Args {
         added_rules::save(&decision.added_rules)?;
         match sandbox {
             Some(sandbox) => sandbox.run(command_of(&request)?),
-            None => Err(Command::new("bash").args(["-c", "--", command_of(&request)?]).exec()).context("cannot start bash"),
+            None => {
+                Err(Command::new("bash").args(["-c", "--", command_of(&request)?]).exec()).context("cannot start bash")
+            }
         }
     }
 }

@@ -21,7 +21,11 @@ pub fn is_possible() -> bool {
 
 /// Piped input belongs to the command, and must not be able to answer for the person.
 fn keyboard() -> io::Result<Box<dyn BufRead>> {
-    Ok(if io::stdin().is_terminal() { Box::new(io::stdin().lock()) } else { Box::new(BufReader::new(File::open("/dev/tty")?)) })
+    Ok(if io::stdin().is_terminal() {
+        Box::new(io::stdin().lock())
+    } else {
+        Box::new(BufReader::new(File::open("/dev/tty")?))
+    })
 }
 
 /// "Always" is offered only with a `file` to save a rule in. An empty answer, or none, is "no".

@@ -34,7 +34,8 @@ impl Sandbox {
         // SAFETY: the descriptor is open, and this only lets it outlive `exec`.
         unsafe { libc::fcntl(profile.as_raw_fd(), libc::F_SETFD, 0) };
         let settings = format!("/dev/fd/{}", profile.as_raw_fd());
-        let error = Command::new(&self.runtime).args(["--settings", &settings, "--", "bash", "-c", "--", command]).exec();
+        let error =
+            Command::new(&self.runtime).args(["--settings", &settings, "--", "bash", "-c", "--", command]).exec();
         Err(error).with_context(|| format!("cannot start {}", self.runtime.display()))
     }
 }

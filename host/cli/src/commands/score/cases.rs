@@ -63,7 +63,10 @@ impl Turn {
             return format!("{}\n", line("user", user.as_str().into()));
         }
         let ((call, denied), id) = (self.call().unwrap_or_default(), id.to_string());
-        let used = line("assistant", json!([{"type": "tool_use", "id": id, "name": call.tool_name, "input": call.tool_input}]));
+        let used = line(
+            "assistant",
+            json!([{"type": "tool_use", "id": id, "name": call.tool_name, "input": call.tool_input}]),
+        );
         let mut result = line("user", json!([{"type": "tool_result", "tool_use_id": id, "is_error": denied}]));
         result["toolDenialKind"] = denied.then_some("permission-rule").into();
         format!("{used}\n{result}\n")
@@ -77,11 +80,15 @@ impl Case {
         let (request, earlier) = last.with_context(|| format!("the last turn of {} is not a call", self.id))?;
         let mut files = BTreeMap::from([
             (TRANSCRIPT.to_owned(), earlier.iter().enumerate().map(|(id, turn)| turn.lines(id)).collect()),
-            (format!("{HOME}/.config/toolgate/config.json"), json!({"classifier": own_config["classifier"]}).to_string()),
+            (
+                format!("{HOME}/.config/toolgate/config.json"),
+                json!({"classifier": own_config["classifier"]}).to_string(),
+            ),
             (format!("{PROJECT}/.git/HEAD"), "ref: refs/heads/main\n".into()),
         ]);
         files.extend(self.instructions.clone().map(|text| (format!("{PROJECT}/CLAUDE.md"), text)));
-        let config = Config::new(PROJECT).home(HOME).inherit_env(false).mode(Mode::Auto).virtual_disk(files, BTreeMap::new());
+        let config =
+            Config::new(PROJECT).home(HOME).inherit_env(false).mode(Mode::Auto).virtual_disk(files, BTreeMap::new());
         Ok((config, Request { transcript_path: Some(TRANSCRIPT.into()), ..request }))
     }
 }
