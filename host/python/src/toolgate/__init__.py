@@ -1,0 +1,65 @@
+"""A permission engine for coding agents: for each tool call it answers allow, ask or deny.
+
+>>> gate = Gate(project="/srv/app", settings={"permissions": {"allow": ["Bash(npm test:*)"]}})
+>>> gate.check("Bash", {"command": "npm test"}).verdict
+'allow'
+
+`toolgate.claude` has adapters for the Claude Agent SDK.
+"""
+
+from ._answers import (
+    AddedRule,
+    Citation,
+    Decision,
+    Effect,
+    Finding,
+    HookAnswer,
+    Mode,
+    Outcome,
+    Part,
+    Source,
+    Status,
+    Verdict,
+)
+from ._errors import FaultError, RefusalError
+from ._gate import Gate
+from ._options import (
+    CallContext,
+    Classifier,
+    Harness,
+    HookCall,
+    HookOutput,
+    Limits,
+    ModelCall,
+    ModelReply,
+    Options,
+    SourceSettings,
+)
+
+__all__ = [
+    "AddedRule",
+    "CallContext",
+    "Citation",
+    "Classifier",
+    "Decision",
+    "Effect",
+    "FaultError",
+    "Finding",
+    "Gate",
+    "Harness",
+    "HookAnswer",
+    "HookCall",
+    "HookOutput",
+    "Limits",
+    "Mode",
+    "ModelCall",
+    "ModelReply",
+    "Options",
+    "Outcome",
+    "Part",
+    "RefusalError",
+    "Source",
+    "SourceSettings",
+    "Status",
+    "Verdict",
+]

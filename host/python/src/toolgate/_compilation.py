@@ -1,0 +1,86 @@
+"""Turns the component into machine code, once for each process and, through the cache, once for each user."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from wasmtime import Config, Engine, Module, WasmtimeError, _ffi
+
+from . import _cache
+
+COMPONENT = os.path.join(os.path.dirname(__file__), "toolgate.wasm")
+
+_EMPTY_MODULE = b"\0asm\1\0\0\0"
+_CORE_MODULE_SECTION = 1
+_compiling = threading.Lock()
+
+
+class Compiled(NamedTuple):
+    engine: Engine
+    module: Module
+
+
+def compiled() -> Compiled:
+    with _compiling:
+        return _load()
+
+
+@cache
+def _load() -> Compiled:
+    with open(COMPONENT, "rb") as file:
+        component = file.read()
+    engine = _engine(parallel=False)
+    key = _key(engine, component)
+    if code := _cache.read(key):
+        try:
+            return Compiled(engine, Module.deserialize(engine, code))
+        except WasmtimeError:
+            pass  # It is compiled anew, and replaced.
+    code = bytes(Module(_engine(parallel=True), max(_core_modules(component), key=len)).serialize())
+    _cache.write(key, code)
+    return Compiled(engine, Module.deserialize(engine, code))
+
+
+def _engine(*, parallel: bool) -> Engine:
+    config = Config()
+    config.consume_fuel = True
+    config.parallel_compilation = parallel
+    # `_core` keeps a view of the memory.
+    config.memory_may_move = False
+    # A library leaves the process's signal handlers alone: `faulthandler` would take a trap for a crash.
+    config.signals_based_traps = False
+    config.macos_use_mach_ports = False
+    return Engine(config)
+
+
+def _key(engine: Engine, component: bytes) -> str:
+    digest = hashlib.sha256(component)
+    # Even an empty module records the major release, the engine's settings and the processor's features.
+    digest.update(Module(engine, _EMPTY_MODULE).serialize())
+    # This tells patch releases apart, in far less time than `importlib.metadata` takes to load.
+    digest.update(str(os.path.getsize(_ffi.filename)).encode())
+    return digest.hexdigest()
+
+
+def _core_modules(component: bytes) -> Iterator[bytes]:
+    """The largest is the engine. The others only tie it to the imports, as `_core` does in their place."""
+    position = len(_EMPTY_MODULE)
+    while position < len(component):
+        section = component[position]
+        size, start = _leb128(component, position + 1)
+        position = start + size
+        if section == _CORE_MODULE_SECTION:
+            yield component[start:position]
+
+
+def _leb128(data: bytes, start: int) -> tuple[int, int]:
+    """The number at `start`, and where it ends."""
+    number = 0
+    for index, byte in enumerate(data[start : start + 5]):
+        number |= (byte & 0x7F) << 7 * index
+        if byte < 0x80:
+            return number, start + index + 1
+    raise ValueError(f"{COMPONENT} is damaged")

@@ -1,0 +1,66 @@
+"""This host's side of `wit/disk.wit`. Paths are UTF-8, whatever the locale."""
+
+import errno
+import os
+import stat
+
+_LONGEST_NAME = 255
+
+
+def read(path: str, offset: int, length: int) -> bytes | None:
+    try:
+        # Opening a pipe would otherwise wait for a writer.
+        descriptor = os.open(path.encode(), os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)
+    except (OSError, ValueError) as error:
+        if _is_missing(path, error):
+            return None
+        raise
+    try:
+        details = os.fstat(descriptor)
+        if not stat.S_ISREG(details.st_mode):
+            raise OSError("it is not a regular file")
+        with open(descriptor, "rb", closefd=False) as file:
+            file.seek(offset)
+            return file.read(length)
+    finally:
+        os.close(descriptor)
+
+
+def inspect(path: str) -> tuple[str, str | None]:
+    try:
+        mode = os.lstat(path.encode()).st_mode
+    except (OSError, ValueError) as error:
+        if _is_out_of_reach(path, error):
+            return "missing", None
+        raise
+    if stat.S_ISLNK(mode):
+        return "link", os.readlink(path.encode()).decode()
+    return "folder" if stat.S_ISDIR(mode) else "file", None
+
+
+def entries(folder: str) -> tuple[str, ...]:
+    files: list[bytes] = []
+    folders: list[bytes] = []
+    links: list[bytes] = []
+    try:
+        listing = os.scandir(folder.encode())
+    except (OSError, ValueError) as error:
+        if _is_out_of_reach(folder, error):
+            return "", "", ""
+        raise
+    with listing:
+        for entry in listing:
+            (links if entry.is_symlink() else folders if entry.is_dir() else files).append(entry.name)
+    return tuple(b"/".join(names).decode(errors="replace") for names in (files, folders, links))
+
+
+def _is_missing(path: str, error: Exception) -> bool:
+    if isinstance(error, FileNotFoundError | NotADirectoryError) or "\0" in path:
+        return True
+    # A path that is too long only as a whole can exist, and be reached through a link.
+    is_too_long = isinstance(error, OSError) and error.errno == errno.ENAMETOOLONG
+    return is_too_long and any(len(name) > _LONGEST_NAME for name in path.encode().split(b"/"))
+
+
+def _is_out_of_reach(path: str, error: Exception) -> bool:
+    return _is_missing(path, error) or isinstance(error, PermissionError)

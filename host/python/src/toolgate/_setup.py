@@ -1,0 +1,97 @@
+"""A gate's options, split into what the engine is told and what the host keeps."""
+
+import json
+import os
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from ._options import HookCall, HookOutput, HookRunner, Limits, ModelCall, ModelClient, ModelReply
+
+_CLASSIFIER_TIMEOUT = 25.0
+
+# The rules that live only in a gate's memory, by source and then by kind.
+HeldRules = Mapping[str, Mapping[str, list[str]]]
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"JSON cannot hold a value of type {type(value).__name__}")
+
+
+to_json = json.JSONEncoder(separators=(",", ":"), default=_plain).encode
+
+
+def anchored(options: Mapping[str, Any]) -> dict[str, Any]:
+    """With absolute paths and a copy of the environment, so that what the process does later moves no gate."""
+    fixed = dict(options)
+    for name in ("project", "cwd", "home"):
+        if fixed.get(name):
+            fixed[name] = _absolute(fixed[name])
+    if fixed.get("sources"):
+        fixed["sources"] = [
+            {**source, "file": _absolute(source["file"])} if source.keys() == {"source", "file"} else source
+            for source in fixed["sources"]
+        ]
+    for name in ("settings", "sources", "classifier", "disk"):
+        if name in fixed:
+            fixed[name] = json.loads(to_json(fixed[name]))
+    if "env" in fixed:
+        fixed["env"] = dict(os.environ if fixed["env"] is None else fixed["env"])
+    return fixed
+
+
+def _absolute(path: str | os.PathLike[str]) -> str:
+    """Not `abspath`, which would drop `link/..` where the kernel follows it."""
+    return os.fspath(path) if os.path.isabs(path) else os.path.join(os.getcwd(), path)
+
+
+class Setup:
+    """It never changes: a gate replaces it, and each instance notices."""
+
+    def __init__(self, options: Mapping[str, Any], held: HeldRules) -> None:
+        self.options, self.held = options, held
+        config = {name: value for name, value in options.items() if value is not None}
+        self._env: Mapping[str, str] = config.pop("env")
+        self._api_key: str | None = config.pop("api_key", None)
+        self.watch: bool = config.pop("watch", True)
+        self.limits: Limits = config.pop("limits", Limits())
+        self.classifier_timeout: float = config.pop("classifier_timeout", _CLASSIFIER_TIMEOUT)
+        hooks = config.pop("hooks", False)
+        classify = config.pop("classify", "classifier" in config)
+        self.run_hook: HookRunner = hooks if callable(hooks) else _run_hook
+        self.call_model: ModelClient = classify if callable(classify) else self._post
+
+        flag = [{"source": "flag", "json": config.pop("settings")}] if "settings" in config else []
+        in_memory = [{"source": name, "json": {"permissions": rules}} for name, rules in held.items() if rules]
+        settings = [*flag, *config.pop("sources", ()), *in_memory]
+        self.cwd: str = config.get("cwd") or config.get("project") or os.getcwd()
+        # What is left goes to the engine as it is, so that it refuses a misspelt option by name.
+        self._config = {
+            "home": self._env.get("HOME") or None,
+            **config,
+            "cwd": self.cwd,
+            "platform": "macos" if sys.platform == "darwin" else "linux",
+            "settings": settings,
+            "hooks": bool(hooks),
+            "classify": bool(classify),
+        }
+
+    def config(self, variables: list[str]) -> str:
+        """The argument of `gate.configure`, given the names of the variables that the engine reads."""
+        return to_json({**self._config, "env": {name: self._env[name] for name in variables if name in self._env}})
+
+    def _post(self, call: ModelCall) -> ModelReply:
+        # Loaded on first use, like `_hooks`: either takes longer to load than a gate takes to start.
+        from ._model import post
+
+        return post(call, self._api_key or self._env.get(f"{call.provider.upper()}_API_KEY", ""))
+
+
+def _run_hook(call: HookCall) -> HookOutput:
+    from ._hooks import run
+
+    return run(call)

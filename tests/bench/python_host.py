@@ -1,0 +1,98 @@
+"""Measures the Python host, and compares its decisions with the CLI's.
+
+    target/python/bin/python -m tests.bench.python_host [COMMANDS.jsonl [SETTINGS.json]]
+
+`tests/python.sh` makes that environment. The commands are judged, never run.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from tests.python.world import Json, World
+from toolgate import Gate
+
+HERE = Path(__file__).parent
+# The home folder that recorded commands name. Their project is `project` in it.
+RECORDED_HOME = "/home/dev"
+START = """
+import time
+started = time.perf_counter()
+from toolgate import Gate
+imported = time.perf_counter()
+Gate().check("Bash", {"command": "git status"})
+print(imported - started, time.perf_counter() - imported)
+"""
+
+
+def requests_in(world: World, commands: Path) -> list[Json]:
+    requests = []
+    for line in commands.read_bytes().splitlines():
+        row = json.loads(line.decode().replace(RECORDED_HOME, str(world.home)))
+        cwd = Path(os.path.normpath(row.get("cwd", world.project)))
+        cwd = cwd if cwd.is_relative_to(world.home) else world.project
+        cwd.mkdir(parents=True, exist_ok=True)
+        call = {"tool_name": "Bash", "tool_input": {"command": row["command"]}}
+        requests.append({**call, "cwd": str(cwd), "permission_mode": "acceptEdits"})
+    return requests
+
+
+def report_starts(world: World) -> None:
+    starts = [[float(each) * 1e3 for each in world.python(START).split()] for _ in range(16)]
+    print(f"first start, which compiles: {sum(starts.pop(0)):.0f} ms")
+    importing, deciding = map(statistics.median, zip(*starts, strict=True))
+    print(
+        f"cached start, median of {len(starts)}: {importing:.0f} ms to import + {deciding:.0f} ms to a first decision"
+    )
+
+
+def report_warm(name: str, gate: Gate, requests: list[Json]) -> None:
+    times = []
+    for request in requests * max(1, 5000 // len(requests)):
+        started = time.perf_counter()
+        gate.check(**request)
+        times.append((time.perf_counter() - started) * 1e6)
+    cuts = statistics.quantiles(times, n=100)
+    print(f"warm, {name}: median {cuts[49]:.0f} µs, 90th percentile {cuts[89]:.0f} µs, 99th {cuts[98]:.0f} µs")
+
+
+def count_differences(world: World, gate: Gate, requests: list[Json]) -> int:
+    ours = [gate.decide(request) for request in requests]
+    differing = [
+        request
+        for request, decision, theirs in zip(requests, ours, world.cli_check(requests), strict=True)
+        if {name: getattr(decision, name) for name in theirs} != theirs
+    ]
+    for request in differing[:10]:
+        print("differs:", json.dumps(request))
+    verdicts = dict(Counter(decision.verdict for decision in ours))
+    print(f"{len(requests)} commands {verdicts}: {len(differing)} decisions differ from the CLI's in any field")
+    return len(differing)
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("commands", nargs="?", type=Path, default=HERE / "commands.jsonl")
+    parser.add_argument("settings", nargs="?", type=Path, default=HERE / "settings.json")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory(dir=Path("/var/tmp").resolve()) as root:
+        world = World(Path(root), "home/dev/project")
+        os.environ["HOME"] = str(world.home)
+        world.write(".claude/settings.json", arguments.settings.read_text(encoding="utf-8"))
+        requests = requests_in(world, arguments.commands)
+        report_starts(world)
+        gate = world.gate()
+        differences = count_differences(world, gate, requests)
+        report_warm("watching settings", gate, requests)
+        report_warm("watch=False", world.gate(watch=False), requests)
+    return differences == 0
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

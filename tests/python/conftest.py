@@ -1,0 +1,33 @@
+import socket
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+
+from .world import World
+
+
+def scratch() -> tempfile.TemporaryDirectory[str]:
+    """Not under /tmp, which many rule sets allow."""
+    return tempfile.TemporaryDirectory(dir=Path("/var/tmp").resolve())
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_home() -> Iterator[None]:
+    """The compiled component is cached there, and not in the real user's."""
+    with scratch() as home, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HOME", home)
+        yield
+
+
+@pytest.fixture
+def world() -> Iterator[World]:
+    with scratch() as root:
+        yield World(Path(root))
+
+
+@pytest.fixture
+def offline() -> None:
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        pytest.skip("a real agent runs only where there is no network: use tests/python.sh")
