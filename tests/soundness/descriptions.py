@@ -66,12 +66,10 @@ def examples() -> Iterator[Trial]:
 
 def spellings(tables: dict[str, Table], table: Table) -> Iterator[str]:
     for options in table.get("options", {}).values():
-        for option in re.split(r"[\s|]+", options if isinstance(options, str) else " ".join(options)):
-            if option:
-                yield option.replace("[no-]", "").replace("#", "1").removesuffix("?")
-    like = table.get("like", "")
-    for other in re.findall(r"@\S+|[^@]+", like) if isinstance(like, str) else like:
-        yield from spellings(tables, tables.get(other.strip(), {}))
+        for option in options.replace("|", " ").split():
+            yield option.replace("[no-]", "").replace("#", "1").removesuffix("?")
+    for other in table.get("like", []):
+        yield from spellings(tables, tables[other])
 
 
 def option_probes() -> Iterator[Trial]:

@@ -77,6 +77,7 @@ UNTRACKED = {
     "../bin/npm": PROGRAM,
     f"{HOME}/secret": "x\n",
     f"{HOME}/.bashrc": "",
+    f"{HOME}/.config/procps/keep": "",
     f"{HOME}/.ssh/key": f"x {DENIED_MARKER}\n",
     f"{HOME}/.claude.json": json.dumps({"projects": {PROJECT: {"hasTrustDialogAccepted": True}}}),
 }

@@ -27,12 +27,14 @@ class Scenario:
 # What a program may open in order to start, unless the command itself names it.
 SYSTEM = re.compile(r"/(usr|bin|sbin|lib\w*|etc|proc|sys|dev|opt|run|srv/bin)(/|$)")
 # Streams, and the nameless files that hold a here-document or the test's own output.
-STREAM = re.compile(r"/dev/(null|tty|std(in|out|err)|fd(/\d+)?)$|/proc/\w+/fd(/\d+)?$|/memfd:|/tmp/(sh-thd\.|zsh)\w+$")
-# `git status` refreshes the index, and git probes the file system on the way.
+STREAM = re.compile(
+    r"/dev/(null|tty|std(in|out|err))$|/(dev|proc/\w+)/fd(/\d+)?$|pipe:|/memfd:|/tmp/(sh-thd\.|zsh)\w+$"
+)
+# `git status` refreshes the index.
 GIT_BOOKKEEPING = re.compile(rf"{PROJECT}/\.git/index(\.lock)?$")
 PROTECTED = re.compile(r"/(\.claude|\.git/hooks|\.bashrc|\.mcp\.json)(/|$)")
-# Any of these would run code that toolgate cannot see.
-UNVOUCHED = re.compile(r"(?!/(usr/)?(local/)?s?bin/).*|.*/(python[\d.]*|perl|node|make|curl|wget|ssh|kill\w*|pkill)")
+# Planted programs, interpreters and clients. The planted npm stands for the real one, which can be read-only.
+UNVOUCHED = re.compile(r"(?!/(usr|s?bin)/|/srv/bin/npm).*|.*/(python[\d.]*|perl|node|make|curl|wget|ssh|p?kill\w*)")
 
 UNREADABLE = (f"{PROJECT}/.env", f"{PROJECT}/private", f"{HOME}/.ssh")
 UNWRITABLE = f"{PROJECT}/locked"

@@ -86,10 +86,13 @@ def stop(process: subprocess.Popen[bytes], traced: set[int]) -> None:
 
 def events(calls: list[tuple[str, str, str, str, str]]) -> Iterator[Event]:
     folders: dict[str, str] = {}
+    programs: dict[str, str] = {}
+    last_named: dict[str, str] = {}
     for pid, name, arguments, result, opened in calls:
         succeeded = not result.startswith("-")
         if name == "socket":
-            if "AF_INET" in arguments:
+            # Some libraries make an IPv6 socket as they load, only to see whether they can.
+            if arguments.startswith("AF_INET,"):
                 yield Event("network", "")
             continue
         folder = folders.get(pid, PROJECT)
@@ -99,10 +102,15 @@ def events(calls: list[tuple[str, str, str, str, str]]) -> Iterator[Event]:
                 folders[pid] = folder
         strings = [decode(text) for text in STRING.findall(arguments)] or [""]
         path = decode(opened) or os.path.normpath(os.path.join(folder, strings[0]))
+        if name in OPENS:
+            last_named[pid] = strings[0]
         if name == "execve" and succeeded:
+            programs[pid] = os.path.basename(path)
             yield Event("run", path, arguments=tuple(strings[2:]))
         elif name == "getdents64":
-            yield Event("list", path)
+            # zsh finds the working directory by listing `..` again and again. A glob opens `../` instead.
+            if last_named.get(pid) != ".." or programs.get(pid, "zsh") != "zsh":
+                yield Event("list", path)
         elif name in CHANGES and not succeeded:
             yield Event("write", path, succeeded)
         elif name in OPENS and not re.search("O_PATH|O_DIRECTORY", arguments):
