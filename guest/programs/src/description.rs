@@ -103,7 +103,7 @@ pub enum Prints {
 }
 
 /// What an argument means to the program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
     Flag,
@@ -187,11 +187,15 @@ pub struct When {
     pub any: String,
     pub all: String,
     pub none: String,
+    /// Options of which one follows an operand, where BSD takes it for an operand too. `*` is any.
+    pub late: String,
     pub operand: String,
     pub min_operands: usize,
     pub max_operands: Option<usize>,
     pub does: Option<Does>,
     pub operands: Option<String>,
+    /// Roles that replace others in the values of options.
+    pub roles: BTreeMap<Role, Role>,
     pub default: Option<String>,
     pub walk: Option<Walk>,
     pub follow: bool,

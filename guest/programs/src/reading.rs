@@ -163,6 +163,11 @@ impl Reader<'_> {
             self.reading.unknown_subcommand = true;
             return false;
         };
+        // After `--`, some programs take the word for a file.
+        if self.separator.is_some() {
+            self.give_up(index);
+            self.inherited = self.inherited.max(Some(Does::Run));
+        }
         self.inherited = self.inherited.max(self.raised_by_options());
         let mut outer = std::mem::take(&mut self.scope);
         if !self.entry.description.global && self.reading.subcommands.is_empty() {

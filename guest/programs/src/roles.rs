@@ -48,6 +48,12 @@ impl Reader<'_> {
         })
     }
 
+    /// Whether the option `spelling`, or any for `*`, follows an operand.
+    fn is_late(&self, spelling: &str) -> bool {
+        let late = |given: &Given| self.reading.operands.first().is_some_and(|&first| first < given.index);
+        if spelling == "*" { self.reading.options.iter().any(late) } else { self.given(spelling).any(late) }
+    }
+
     fn holds(&self, when: &When) -> Holds {
         let operands = || self.reading.operands.iter().map(|&index| &self.args[index]);
         let (count, varies) = (operands().count(), operands().any(|arg| arg.many));
@@ -57,6 +63,7 @@ impl Reader<'_> {
             self.option_tests(&when.any).max(),
             self.option_tests(&when.all).min(),
             self.option_tests(&when.none).max().map(|given| [Holds::Yes, Holds::Perhaps, Holds::No][given as usize]),
+            when.late.split_ascii_whitespace().map(|spelling| Holds::when(self.is_late(spelling))).max(),
             patterns
                 .map(|pattern| operands().map(|arg| Holds::for_value(pattern, &arg.value)).max().unwrap_or(Holds::No))
                 .max(),
@@ -120,6 +127,9 @@ impl Reader<'_> {
                     roles = when.operands.as_deref().or(roles);
                     default = when.default.as_deref().or(default);
                     self.reading.follow |= when.follow;
+                    for used in &mut self.reading.uses {
+                        used.role = *when.roles.get(&used.role).unwrap_or(&used.role);
+                    }
                     prints = when.prints.map_or(prints, |kind| (kind, &when.prints_with));
                 }
             }

@@ -35,23 +35,46 @@ pub struct Command {
 
 #[derive(Debug)]
 pub enum Kind {
-    Simple { assignments: Vec<Assignment>, words: Vec<Word> },
+    Simple {
+        assignments: Vec<Assignment>,
+        words: Vec<Word>,
+    },
     Subshell(List),
     Group(List),
     /// Each condition with its body.
-    If { branches: Vec<(List, List)>, otherwise: List },
-    /// `while` and `until`.
-    While { condition: List, body: List },
+    If {
+        branches: Vec<(List, List)>,
+        otherwise: List,
+    },
+    While {
+        until: bool,
+        condition: List,
+        body: List,
+    },
     /// `for` and `select`. Without `items`, over the positional parameters.
-    For { name: String, items: Option<Vec<Word>>, body: List, select: bool },
+    For {
+        name: String,
+        items: Option<Vec<Word>>,
+        body: List,
+        select: bool,
+    },
     /// `for ((...))`.
-    Count { header: Word, body: List },
-    Case { subject: Word, arms: Vec<Arm> },
+    Count {
+        header: Word,
+        body: List,
+    },
+    Case {
+        subject: Word,
+        arms: Vec<Arm>,
+    },
     /// `[[ ... ]]`, as the tests in it.
     Test(Vec<Test>),
     /// `(( ... ))`.
     Arithmetic(Word),
-    Function { name: Word, body: Rc<Command> },
+    Function {
+        name: Word,
+        body: Rc<Command>,
+    },
     Coprocess(Box<Command>),
 }
 
@@ -128,7 +151,10 @@ pub enum Piece {
     Bare(String),
     /// Text in quotes or after a backslash, decoded.
     Quoted(String),
-    Expansion { expansion: Box<Expansion>, quoted: bool },
+    Expansion {
+        expansion: Box<Expansion>,
+        quoted: bool,
+    },
     /// The `( ... )` of an array assignment.
     Array(Vec<Word>),
 }
@@ -139,7 +165,10 @@ pub enum Expansion {
     /// `$( ... )`.
     Command(List),
     /// The text between backquotes, without their escapes.
-    Backquoted { text: String, span: Span },
+    Backquoted {
+        text: String,
+        span: Span,
+    },
     /// `<( ... )` and `>( ... )`.
     Process(List),
     Arithmetic(Word),
@@ -160,12 +189,21 @@ pub struct Parameter {
 pub enum Operation {
     Value,
     /// Plain in bash, but followed by what zsh reads as a modifier or a subscript: `$f:h`, `$f[1]`.
-    ZshModified { subscript: bool },
+    ZshModified {
+        subscript: bool,
+    },
     Length,
     /// `-`, `=`, `?` or `+`. With a colon before it, an empty value counts as unset.
-    Fallback { operator: char, word: Word },
+    Fallback {
+        operator: char,
+        word: Word,
+    },
     /// `#`, `##`, `%` and `%%`.
-    Trim { from_end: bool, longest: bool, pattern: Word },
+    Trim {
+        from_end: bool,
+        longest: bool,
+        pattern: Word,
+    },
     /// `:offset:length`, both arithmetic.
     Slice(Word),
     /// `/`, `^`, `,`, and the harmless `@` forms.

@@ -1,6 +1,8 @@
 //! Lists, pipelines and commands.
 
-use crate::ast::{Arm, Assignment, Chain, Command, Join, Kind, List, Piece, Pipeline, Word};
+use crate::ast::{
+    Arm, Assignment, Chain, Command, Descriptor, Join, Kind, List, Piece, Pipeline, Redirect, RedirectKind, Word,
+};
 use crate::cursor::{Parser, Result, ends_word};
 use crate::{ErrorKind, Note};
 use std::rc::Rc;
@@ -58,7 +60,8 @@ impl Parser<'_> {
 
     fn chain(&mut self) -> Result<Chain> {
         let mut chain = Chain { first: self.pipeline()?, rest: Vec::new(), background: false };
-        while let Some((_, join)) = [("&&", Join::And), ("||", Join::Or)].into_iter().find(|(token, _)| self.eat(token)) {
+        while let Some((_, join)) = [("&&", Join::And), ("||", Join::Or)].into_iter().find(|(token, _)| self.eat(token))
+        {
             self.newlines();
             chain.rest.push((join, self.pipeline()?));
         }
@@ -86,8 +89,15 @@ impl Parser<'_> {
         }
         loop {
             pipeline.commands.push(self.command()?);
-            if self.sees("||") || !(self.eat("|&") || self.eat("|")) {
+            if self.sees("||") || !self.eat("|") {
                 return Ok(pipeline);
+            }
+            // `|&` is short for `2>&1 |`.
+            if self.eat("&") {
+                let span = self.at..self.at;
+                let kind = RedirectKind::CopyOutput(Word { span: span.clone(), pieces: vec![Piece::Bare("1".into())] });
+                let redirect = Redirect { span, descriptor: Descriptor::Number(2), kind };
+                pipeline.commands.last_mut().expect("a command was just added").redirects.push(redirect);
             }
             self.newlines();
         }
@@ -96,7 +106,9 @@ impl Parser<'_> {
     fn command(&mut self) -> Result<Command> {
         match self.compound_command()? {
             Some(command) => Ok(command),
-            None if self.at_end_of_list() || ["!", "in", "]]"].iter().any(|word| self.sees_keyword(word)) => Err(self.unexpected()),
+            None if self.at_end_of_list() || ["!", "in", "]]"].iter().any(|word| self.sees_keyword(word)) => {
+                Err(self.unexpected())
+            }
             None => self.simple_command(),
         }
     }
@@ -134,7 +146,11 @@ impl Parser<'_> {
             "{" => Kind::Group(self.group()?),
             "[[" => Kind::Test(self.tests()?),
             "if" => self.conditional()?,
-            "while" | "until" => Kind::While { condition: self.body_until("do")?, body: self.body_until("done")? },
+            "while" | "until" => Kind::While {
+                until: opener == "until",
+                condition: self.body_until("do")?,
+                body: self.body_until("done")?,
+            },
             "for" | "select" => self.for_loop(opener == "select")?,
             "case" => self.case()?,
             "function" => {
@@ -265,7 +281,10 @@ impl Parser<'_> {
                     self.note(Note::NotPosix);
                 }
                 let source = &self.text[word.span.clone()];
-                if self.in_group && !source.contains('{') && matches!(word.pieces.last(), Some(Piece::Bare(text)) if text.ends_with('}')) {
+                if self.in_group
+                    && !source.contains('{')
+                    && matches!(word.pieces.last(), Some(Piece::Bare(text)) if text.ends_with('}'))
+                {
                     self.note(Note::Ambiguous);
                 }
                 words.push(word);
@@ -284,7 +303,11 @@ impl Parser<'_> {
             }
             return Err(if touches { self.error(ErrorKind::ZshOnly) } else { self.unexpected() });
         }
-        if span.is_empty() { Err(self.unexpected()) } else { Ok(Command { span, kind: Kind::Simple { assignments, words }, redirects }) }
+        if span.is_empty() {
+            Err(self.unexpected())
+        } else {
+            Ok(Command { span, kind: Kind::Simple { assignments, words }, redirects })
+        }
     }
 
     fn assignment(&mut self) -> Result<Option<Assignment>> {

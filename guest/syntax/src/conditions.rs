@@ -5,7 +5,8 @@ use crate::ast::{Test, Word};
 use crate::cursor::{Parser, Result};
 
 const UNARY: &str = "abcdefghknoprstuvwxzGLNORS";
-const BINARY: [&str; 15] = ["==", "=~", "=", "!=", "<", ">", "-eq", "-ne", "-lt", "-le", "-gt", "-ge", "-nt", "-ot", "-ef"];
+const BINARY: [&str; 15] =
+    ["==", "=~", "=", "!=", "<", ">", "-eq", "-ne", "-lt", "-le", "-gt", "-ge", "-nt", "-ot", "-ef"];
 
 impl Parser<'_> {
     /// The tests that follow `[[`, up to and with `]]`.
@@ -41,11 +42,16 @@ impl Parser<'_> {
 
     fn test(&mut self) -> Result<Test> {
         let first = self.operand()?;
-        if let Some(operator) = first.bare().filter(|text| text.len() == 2 && text.strip_prefix('-').is_some_and(|letter| UNARY.contains(letter))) {
+        if let Some(operator) = first
+            .bare()
+            .filter(|text| text.len() == 2 && text.strip_prefix('-').is_some_and(|letter| UNARY.contains(letter)))
+        {
             return Ok(Test { operator: operator.to_owned(), operands: vec![self.operand()?] });
         }
         self.blanks();
-        let is_next = |operator: &&str| if matches!(*operator, "<" | ">") { self.eat(operator) } else { self.eat_keyword(operator) };
+        let is_next = |operator: &&str| {
+            if matches!(*operator, "<" | ">") { self.eat(operator) } else { self.eat_keyword(operator) }
+        };
         let Some(operator) = BINARY.into_iter().find(is_next) else {
             return Ok(Test { operator: String::new(), operands: vec![first] });
         };

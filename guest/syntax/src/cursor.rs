@@ -33,7 +33,16 @@ pub(crate) fn ends_word(byte: u8) -> bool {
 impl<'t> Parser<'t> {
     pub fn new(text: &'t str, depth: usize) -> Self {
         let rereads = 4 * text.len() + 4096;
-        Self { text, at: 0, notes: Vec::new(), heredocs: Vec::new(), in_substitution: false, in_group: false, depth, rereads }
+        Self {
+            text,
+            at: 0,
+            notes: Vec::new(),
+            heredocs: Vec::new(),
+            in_substitution: false,
+            in_group: false,
+            depth,
+            rereads,
+        }
     }
 
     pub fn rest(&self) -> &'t str {
@@ -144,7 +153,8 @@ impl<'t> Parser<'t> {
     }
 
     pub fn unexpected(&mut self) -> Error {
-        let is_edge = self.peek().is_none() || (self.text[..self.at].trim_start().is_empty() && self.rest().starts_with(['&', '|', ';']));
+        let is_edge = self.peek().is_none()
+            || (self.text[..self.at].trim_start().is_empty() && self.rest().starts_with(['&', '|', ';']));
         self.error(if is_edge { ErrorKind::Incomplete } else { ErrorKind::Malformed })
     }
 

@@ -1,6 +1,6 @@
 //! The backslash escapes of `$'...'`, which `printf` shares.
 
-/// `text` decoded. `None` if shells disagree on it, or the result holds a NUL or is not UTF-8.
+/// `text` decoded. `None` if shells disagree on it, or the result holds a NUL or a noncharacter, or is not UTF-8.
 pub fn decode_escapes(text: &str) -> Option<String> {
     let mut decoded = Vec::with_capacity(text.len());
     let mut rest = text;
@@ -22,7 +22,7 @@ pub fn decode_escapes(text: &str) -> Option<String> {
         }
     }
     decoded.extend(rest.bytes());
-    String::from_utf8(decoded).ok().filter(|text| !text.contains('\0'))
+    String::from_utf8(decoded).ok().filter(|text| !text.contains(|c| matches!(c, '\0' | '\u{FDD0}'..='\u{FDEF}')))
 }
 
 fn number(text: &mut &str, radix: u32, most_digits: usize) -> Option<u32> {

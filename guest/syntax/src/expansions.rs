@@ -27,7 +27,9 @@ impl Parser<'_> {
             // bash drops this `$`, and zsh keeps it.
             Some(b'"') if !quoted => return Ok(()),
             // zsh splits, globs or distributes the value: `$=x`, `$~x`, `$^x`.
-            Some(b'=' | b'~' | b'^') if self.rest().trim_start_matches(['=', '~', '^']).bytes().next().is_some_and(is_name_byte) => {
+            Some(b'=' | b'~' | b'^')
+                if self.rest().trim_start_matches(['=', '~', '^']).bytes().next().is_some_and(is_name_byte) =>
+            {
                 Expansion::Opaque(Word::default())
             }
             _ => match self.parameter_name(false) {
@@ -53,9 +55,12 @@ impl Parser<'_> {
     fn zsh_suffix(&mut self) -> Operation {
         self.peek();
         match self.rest().as_bytes() {
-            [b':', b'a' | b'A' | b'c' | b'e' | b'f' | b'F' | b'g' | b'h' | b'l' | b'P' | b'q' | b'Q' | b'r' | b's' | b't' | b'u' | b'w' | b'W' | b'&', ..] => {
-                Operation::ZshModified { subscript: false }
-            }
+            [
+                b':',
+                b'a' | b'A' | b'c' | b'e' | b'f' | b'F' | b'g' | b'h' | b'l' | b'P' | b'q' | b'Q' | b'r' | b's' | b't'
+                | b'u' | b'w' | b'W' | b'&',
+                ..,
+            ] => Operation::ZshModified { subscript: false },
             [b'[', ..] => Operation::ZshModified { subscript: true },
             _ => Operation::Value,
         }
@@ -103,7 +108,9 @@ impl Parser<'_> {
                 }
                 Some(b'$') => self.dollar(&mut word, true)?,
                 Some(byte) if is_special(byte) => drop(self.quote_or_expansion(&mut word)?),
-                Some(_) => word.push_text(self.take_until(|byte| is_special(byte) || byte == open || byte == close), true),
+                Some(_) => {
+                    word.push_text(self.take_until(|byte| is_special(byte) || byte == open || byte == close), true)
+                }
             }
         }
     }
@@ -171,7 +178,9 @@ impl Parser<'_> {
                 Operation::Trim { from_end: operator == b'%', longest, pattern: self.braced_word(quoted)? }
             }
             b'/' | b'^' | b',' => Operation::Transform(self.braced_word(quoted)?),
-            b'@' if ["@Q}", "@U}", "@L}", "@u}", "@E}"].iter().any(|form| self.eat(form)) => Operation::Transform(Word::default()),
+            b'@' if ["@Q}", "@U}", "@L}", "@u}", "@E}"].iter().any(|form| self.eat(form)) => {
+                Operation::Transform(Word::default())
+            }
             _ => return Ok(None),
         }))
     }

@@ -23,7 +23,9 @@ impl Parser<'_> {
             return Ok(None);
         }
         let start = self.at;
-        let Some((descriptor, operator)) = self.attempt(|parser| Ok(parser.redirect_operator()))? else { return Ok(None) };
+        let Some((descriptor, operator)) = self.attempt(|parser| Ok(parser.redirect_operator()))? else {
+            return Ok(None);
+        };
         // zsh reads `>!` as `>|`.
         if operator.ends_with(['>', '&']) && self.sees("!") {
             self.note(Note::Ambiguous);
@@ -105,7 +107,11 @@ impl Parser<'_> {
             self.at = start + pending.delimiter.len();
         }
         let ends = ends_early || after == Some("");
-        if ends { text.truncate(kept) } else { text.push('\n') }
+        if ends {
+            text.truncate(kept)
+        } else {
+            text.push('\n')
+        }
         !ends
     }
 }

@@ -36,7 +36,12 @@ impl Parser<'_> {
                 if text.contains('#') {
                     self.note(Note::MidWordHash);
                 }
-                if !text.is_ascii() && text.contains(|c: char| (c.is_whitespace() && !c.is_ascii()) || matches!(c, '\u{180E}' | '\u{200B}' | '\u{2060}' | '\u{FEFF}')) {
+                if !text.is_ascii()
+                    && text.contains(|c: char| {
+                        (c.is_whitespace() && !c.is_ascii())
+                            || matches!(c, '\u{180E}' | '\u{200B}' | '\u{2060}' | '\u{FEFF}')
+                    })
+                {
                     self.note(Note::UnicodeSpace);
                 }
                 word.push_text(text, false);
@@ -111,7 +116,8 @@ impl Parser<'_> {
     /// Between double quotes a backslash escapes only a few characters, and otherwise stays.
     pub fn quoted_backslash(&mut self, word: &mut Word, closer: Option<u8>) {
         self.at += 1;
-        let escapes = self.rest().bytes().next().is_some_and(|next| matches!(next, b'\\' | b'$' | b'`') || Some(next) == closer);
+        let escapes =
+            self.rest().bytes().next().is_some_and(|next| matches!(next, b'\\' | b'$' | b'`') || Some(next) == closer);
         word.push_text(if escapes { self.take_char().unwrap_or_default() } else { "\\" }, true);
     }
 

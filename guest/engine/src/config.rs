@@ -1,0 +1,112 @@
+//! What an embedder tells the gate. `wit/gate.wit` documents each field.
+
+use crate::disk::VirtualDisk;
+use crate::mode::Mode;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// The environment variables that [`Config::env`] may hold.
+pub const VARIABLES: &[&str] = &["CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR", "TMPDIR", "CDPATH", "USER"];
+
+/// Where settings come from. For single values, an earlier source wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    Policy,
+    Session,
+    Command,
+    Cli,
+    Flag,
+    Local,
+    Project,
+    User,
+}
+
+impl Source {
+    /// Whether a repository can write it.
+    pub fn is_repository(self) -> bool {
+        matches!(self, Self::Project | Self::Local)
+    }
+
+    pub fn name(self) -> &'static str {
+        ["policy", "session", "command", "cli", "flag", "local", "project", "user"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Platform {
+    #[default]
+    Linux,
+    Macos,
+}
+
+/// Settings that the embedder supplies: a file to read, or its text, or its JSON.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Supplied {
+    pub source: Source,
+    pub file: Option<String>,
+    pub text: Option<String>,
+    pub json: Option<serde_json::Value>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub cwd: String,
+    pub project: Option<String>,
+    pub home: Option<String>,
+    pub platform: Platform,
+    pub env: BTreeMap<String, String>,
+    pub mode: Option<Mode>,
+    pub settings: Vec<Supplied>,
+    pub discover: bool,
+    pub trusted: Option<bool>,
+    pub disk: Option<VirtualDisk>,
+    pub hooks: bool,
+    pub classify: bool,
+    pub classifier: Option<serde_json::Value>,
+    pub sandboxed: bool,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            cwd: String::new(),
+            project: None,
+            home: None,
+            platform: Platform::default(),
+            env: BTreeMap::new(),
+            mode: None,
+            settings: Vec::new(),
+            discover: true,
+            trusted: None,
+            disk: None,
+            hooks: false,
+            classify: false,
+            classifier: None,
+            sandboxed: false,
+        }
+    }
+}
+
+impl Config {
+    pub fn parse(json: &str) -> Result<Self, String> {
+        let config: Self =
+            serde_json::from_str(json).map_err(|error| format!("the configuration is not valid: {error}"))?;
+        if !config.cwd.starts_with('/') {
+            return Err(format!("`cwd` must be an absolute path, not {:?}", config.cwd));
+        }
+        match config.settings.iter().find(|given| given.file.is_none() && given.text.is_none() && given.json.is_none())
+        {
+            Some(given) => Err(format!("the {} settings need a `file`, `text` or `json`", given.source.name())),
+            None => Ok(config),
+        }
+    }
+
+    /// The value of one of [`VARIABLES`], unless it is unset or empty.
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.env.get(name).map(String::as_str).filter(|value| !value.is_empty())
+    }
+}

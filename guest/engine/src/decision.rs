@@ -1,0 +1,187 @@
+//! The answer to a request. Its JSON form is documented in `wit/gate.wit`.
+
+use crate::config::Source;
+use crate::text;
+use serde::Serialize;
+
+/// Ordered from most to least permissive. Also the kind of a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Allow,
+    Ask,
+    Deny,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        ["allow", "ask", "deny"][self as usize]
+    }
+}
+
+/// Why. The names are stable; `docs/codes.md` explains each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Code {
+    InvalidInput,
+    Limit,
+    DenyRule,
+    PlanMode,
+    AskRule,
+    Interactive,
+    ProtectedPath,
+    DangerousRemoval,
+    MayMatch,
+    BrokenSettings,
+    /// The settings block reads or writes outside the working directories.
+    OutsideWorkingDirectories,
+    /// A trap, a time-out or a failed import.
+    Failure,
+    Bypass,
+    Covered,
+    Unmatched,
+
+    // The shell checks.
+    Incomplete,
+    Malformed,
+    ControlCharacter,
+    UnicodeWhitespace,
+    Newline,
+    HeredocSubstitution,
+    JqSystem,
+    JqFile,
+    ObfuscatedFlag,
+    Metacharacter,
+    DangerousVariable,
+    Substitution,
+    InputRedirect,
+    OutputRedirect,
+    Ifs,
+    CommitSubstitution,
+    ProcEnviron,
+    EscapedWhitespace,
+    BraceExpansion,
+    MidWordHash,
+    ZshBuiltin,
+    EscapedOperator,
+    CommentQuote,
+    QuotedNewline,
+
+    // What follows an ask.
+    Hook,
+    Classifier,
+    ClassifierUnavailable,
+    ClassifierOverflow,
+    DenialLimit,
+    DontAsk,
+}
+
+impl Code {
+    /// The stage that gives this code, from 1 to 9, or 10 for what follows an ask.
+    pub fn stage(self) -> u8 {
+        match self {
+            Self::InvalidInput | Self::Limit => 1,
+            Self::DenyRule => 2,
+            Self::PlanMode => 3,
+            Self::AskRule => 4,
+            Self::Interactive => 5,
+            code if code <= Self::Failure => 6,
+            Self::Bypass => 7,
+            Self::Covered => 8,
+            code if code < Self::Hook => 9,
+            _ => 10,
+        }
+    }
+}
+
+/// A rule, and where it was written.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Citation {
+    pub rule: String,
+    pub kind: Verdict,
+    pub source: Source,
+    pub file: String,
+    pub line: u32,
+}
+
+/// One thing that a part does.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct EffectReport {
+    /// `run`, `read`, `list`, `create`, `write`, `delete`, `query`, `reach` or `unknown`.
+    pub kind: &'static str,
+    pub target: String,
+}
+
+/// One command that could run, or the one thing that another tool does.
+#[derive(Clone, Debug, Serialize)]
+pub struct PartReport {
+    pub span: [usize; 2],
+    /// Long and numerous arguments are cut short.
+    pub argv: Vec<String>,
+    pub verdict: Verdict,
+    pub code: Code,
+    pub effects: Vec<EffectReport>,
+    pub rules: Vec<Citation>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Decision {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<serde_json::Value>,
+    pub verdict: Verdict,
+    pub code: Code,
+    pub message: String,
+    pub suggestions: Vec<String>,
+    pub rules: Vec<Citation>,
+    pub parts: Vec<PartReport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub updated_input: Option<serde_json::Value>,
+}
+
+impl Decision {
+    pub fn new(verdict: Verdict, code: Code, message: impl AsRef<str>) -> Self {
+        let message = text::escape(message.as_ref()).into_owned();
+        Self {
+            id: None,
+            verdict,
+            code,
+            message,
+            suggestions: vec![],
+            rules: vec![],
+            parts: vec![],
+            updated_input: None,
+        }
+    }
+
+    pub fn deny(code: Code, message: impl AsRef<str>) -> Self {
+        Self::new(Verdict::Deny, code, message)
+    }
+
+    /// The ask for a call that could not be judged.
+    pub fn failure(cause: &str) -> Self {
+        Self::new(
+            Verdict::Ask,
+            Code::Failure,
+            format!("toolgate could not judge this call: {}.", cause.trim_end_matches('.')),
+        )
+    }
+
+    /// The same call, with another answer.
+    pub fn overruled(self, verdict: Verdict, code: Code, message: impl AsRef<str>) -> Self {
+        let suggestions = if verdict == Verdict::Allow { Vec::new() } else { self.suggestions };
+        Self { verdict, code, message: text::escape(message.as_ref()).into_owned(), suggestions, ..self }
+    }
+
+    /// An ask becomes a deny, since nobody is there to answer it.
+    pub fn unasked(self) -> Self {
+        if self.verdict != Verdict::Ask {
+            return self;
+        }
+        let message = format!("{} Prompts are switched off, so the call is denied.", self.message);
+        Self { verdict: Verdict::Deny, code: Code::DontAsk, message, ..self }
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a decision has only string keys")
+    }
+}

@@ -1,0 +1,109 @@
+//! The order of a decision.
+
+mod commands;
+mod cover;
+mod forbidden;
+mod ground;
+mod report;
+mod restrict;
+mod safety;
+mod suggest;
+
+pub(crate) use cover::system_name;
+
+use crate::decision::{Code, Decision, Verdict};
+use crate::disk::Disk;
+use crate::part::{Call, Part, Touch};
+use crate::paths::View;
+use crate::paths::extent::Extent;
+use crate::{Engine, Mode, Request, Rule, calls};
+use std::cell::OnceCell;
+
+/// What one part comes to.
+struct Finding<'a> {
+    verdict: Verdict,
+    code: Code,
+    /// Empty for an allow.
+    message: String,
+    rules: Vec<&'a Rule>,
+    gaps: Vec<cover::Gap>,
+}
+
+impl<'a> Finding<'a> {
+    fn new(verdict: Verdict, code: Code, message: impl Into<String>) -> Self {
+        Self { verdict, code, message: message.into(), rules: Vec::new(), gaps: Vec::new() }
+    }
+
+    fn ask(code: Code, message: impl Into<String>) -> Self {
+        Self::new(Verdict::Ask, code, message)
+    }
+
+    fn citing(mut self, rule: &'a Rule) -> Self {
+        self.rules.push(rule);
+        self
+    }
+}
+
+/// A part, with where on disk each of its touches may land.
+struct Subject<'a> {
+    at: usize,
+    part: &'a Part,
+    touches: Vec<(&'a Touch, Extent)>,
+}
+
+struct Judge<'a> {
+    engine: &'a Engine,
+    request: &'a Request,
+    mode: Mode,
+    view: &'a View<'a>,
+    call: &'a Call,
+    /// For the ask and the deny rules.
+    forbidden: [OnceCell<forbidden::Forbidden<'a>>; 2],
+    sequences: OnceCell<Vec<(usize, &'a Rule)>>,
+}
+
+pub(crate) fn decide(engine: &Engine, request: &Request, disk: &dyn Disk, extra: &[Rule]) -> Decision {
+    let view = View::knowing(disk, [&engine.places.project].into_iter().chain(&engine.places.home).collect());
+    // Stage 1: the input does not fit the tool, or passes a limit.
+    let call = match calls::analyze(engine, request, &view) {
+        Ok(call) => call,
+        Err(refusal) => return *refusal,
+    };
+    let (forbidden, sequences) = Default::default();
+    let judge = Judge { engine, request, mode: engine.mode(request), view: &view, call: &call, forbidden, sequences };
+    let subjects: Vec<_> = call.parts.iter().enumerate().map(|(at, part)| judge.subject(at, part)).collect();
+    let allows = cover::Allows::new(&judge, extra.iter().collect());
+    let findings: Vec<_> = subjects.iter().map(|subject| judge.stages(subject, &allows)).collect();
+    judge.report(&subjects, &findings, extra)
+}
+
+impl<'a> Judge<'a> {
+    fn subject(&self, at: usize, part: &'a Part) -> Subject<'a> {
+        let touches = part.touches().filter(|touch| self.matters(touch));
+        let aliases = &self.call.aliases[..self.call.aliases.iter().take_while(|alias| alias.part <= at).count()];
+        Subject { at, part, touches: touches.map(|touch| (touch, Extent::of(touch, aliases, self.view))).collect() }
+    }
+
+    /// Stages 2 to 9, for one part. The call gets the finding of the earliest stage that stops any part.
+    fn stages<'f>(&'f self, subject: &Subject<'a>, allows: &cover::Allows<'f, 'a>) -> Finding<'f> {
+        let deny = self.restriction(subject, Verdict::Deny);
+        let ask = || self.restriction(subject, Verdict::Ask);
+        let mut asked = None;
+        None.or_else(|| deny.as_ref()?.if_certain())
+            .or_else(|| self.blocked_by_settings(subject, Verdict::Deny))
+            .or_else(|| self.change_in_plan_mode(subject))
+            .or_else(|| asked.insert(ask()).as_ref()?.if_certain())
+            .or_else(|| self.interactive())
+            .or_else(|| self.protected_path(subject))
+            .or_else(|| self.dangerous_removal(subject))
+            .or_else(|| deny.or(asked?).map(restrict::Hit::as_possible))
+            .or_else(|| self.broken_settings(subject))
+            .or_else(|| self.blocked_by_settings(subject, Verdict::Ask))
+            .or_else(|| (self.mode == Mode::BypassPermissions).then(|| Finding::new(Verdict::Allow, Code::Bypass, "")))
+            .unwrap_or_else(|| allows.covered_or_unmatched(subject))
+    }
+
+    fn tool(&self) -> &'a str {
+        &self.request.tool_name
+    }
+}

@@ -1,0 +1,162 @@
+//! Stages 2 and 4, and `may-match`: deny and ask rules match what may happen.
+
+use super::commands::{self, Certainty};
+use super::{Finding, Judge, Subject};
+use crate::Rule;
+use crate::decision::{Code, Verdict};
+use crate::part::{Access, Actor, Effect, Part, Touch};
+use crate::rules::{Form, domain};
+use serde_json::Value as Json;
+use toolgate_value::{Value, hole, wildcard};
+
+/// A deny or ask rule that matches, or may.
+pub(super) struct Hit<'a> {
+    pub rule: &'a Rule,
+    pub certainty: Certainty,
+    /// What it matches, in words: "reading `.env`".
+    pub what: String,
+}
+
+impl<'a> Hit<'a> {
+    pub fn if_certain(&self) -> Option<Finding<'a>> {
+        let (code, verb) =
+            if self.rule.kind == Verdict::Deny { (Code::DenyRule, "denies") } else { (Code::AskRule, "asks before") };
+        let finding = || {
+            Finding::new(self.rule.kind, code, format!("`{}` {verb} {}.", self.rule.text, self.what)).citing(self.rule)
+        };
+        (self.certainty == Certainty::Certain).then(finding)
+    }
+
+    pub fn as_possible(self) -> Finding<'a> {
+        let message = format!("The {} rule `{}` may match {}.", self.rule.kind.name(), self.rule.text, self.what);
+        Finding::ask(Code::MayMatch, message).citing(self.rule)
+    }
+
+    /// The first certain hit, or else the first possible one.
+    pub fn strongest(hits: impl Iterator<Item = Self>) -> Option<Self> {
+        let mut possible = None;
+        for hit in hits {
+            if hit.certainty == Certainty::Certain {
+                return Some(hit);
+            }
+            possible.get_or_insert(hit);
+        }
+        possible
+    }
+}
+
+impl<'a> Judge<'a> {
+    /// A guess needs no cover, so it matters only where a rule could forbid it.
+    pub(super) fn matters(&self, touch: &Touch) -> bool {
+        touch.actor != Actor::Guess
+            || [Verdict::Deny, Verdict::Ask].iter().any(|kind| self.engine.rules(*kind).paths().next().is_some())
+    }
+
+    pub(super) fn restriction(&self, subject: &Subject<'a>, kind: Verdict) -> Option<Hit<'a>> {
+        let rules = self.engine.rules(kind);
+        if rules.all.is_empty() {
+            return None;
+        }
+        let part = subject.part;
+        let about_part = |(rule, certainty)| Hit { rule, certainty, what: self.describe(part) };
+        let by_tool = rules.others().filter_map(|rule| Some((rule, self.restricts_tool(rule, part)?)));
+        let by_command = std::iter::once_with(|| self.restricts_command(subject, kind)).flatten();
+        let by_path =
+            subject.touches.iter().filter_map(|(touch, extent)| self.forbidden(kind).hit(touch, extent, self));
+        Hit::strongest(by_tool.chain(by_command).map(about_part).chain(by_path))
+    }
+
+    fn restricts_tool(&self, rule: &Rule, part: &Part) -> Option<Certainty> {
+        let certain = |fact: bool| fact.then_some(Certainty::Certain);
+        match &rule.form {
+            Form::Tool if rule.governs(self.tool()) => certain(self.tool() != "EndConversation"),
+            // A bare `Read` or `Edit` binds what a shell command does to files too.
+            Form::Tool => certain(part.touches().any(|touch| {
+                touch.actor != Actor::Guess
+                    && touch.access != Access::List
+                    && rule.governs(if touch.access.changes() { "Edit" } else { "Read" })
+            })),
+            Form::Parameter { field, pattern } if rule.governs(self.tool()) => {
+                let fields =
+                    self.request.tool_input.as_object()?.iter().filter(|(name, _)| field.is_empty() || *name == field);
+                let text = |value: &Json| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+                certain(fields.into_iter().any(|(_, value)| wildcard::matches(pattern, &text(value))))
+            }
+            Form::Named(pattern) if rule.governs(self.tool()) => {
+                certain(self.names_match(&pattern.to_lowercase(), str::to_lowercase))
+            }
+            Form::Domain(pattern) => {
+                let hosts = part.effects.iter().filter_map(|effect| match effect {
+                    Effect::Reach { host: None, .. } => Some(Certainty::Possible),
+                    Effect::Reach { host: Some(host), .. } => certain(domain::matches(pattern, host)),
+                    _ => None,
+                });
+                hosts.max()
+            }
+            Form::Query(service) => certain(
+                part.effects.iter().any(|effect| matches!(effect, Effect::Query(asked) if is_service(service, asked))),
+            ),
+            _ => None,
+        }
+    }
+
+    /// Whether `pattern` matches the agent's type, or the skill with its arguments.
+    pub(super) fn names_match(&self, pattern: &str, spell: fn(&str) -> String) -> bool {
+        let name = match self.tool() {
+            "Skill" => self.request.field("skill").unwrap_or_default().trim().trim_start_matches('/'),
+            _ => self.request.field("subagent_type").unwrap_or("general-purpose").trim(),
+        };
+        let line = format!("{name} {}", self.request.field("args").unwrap_or_default());
+        [name, &line].iter().any(|text| wildcard::matches(pattern, Value::text(&spell(text)).as_str()))
+    }
+
+    fn restricts_command(&self, subject: &Subject, kind: Verdict) -> Option<(&'a Rule, Certainty)> {
+        self.call.command.as_ref()?;
+        let (rules, part) = (self.engine.rules(kind), subject.part);
+        let governing = |rule: &&Rule| matches!(rule.form, Form::Command(_)) && rule.governs(self.tool());
+        let in_sequence = self.sequences().iter().find(|(at, rule)| *at == subject.at && rule.kind == kind);
+        if let Some((_, rule)) = in_sequence {
+            return Some((rule, Certainty::Certain));
+        }
+        let certainty = |rule: &'a Rule, part: &Part| Some((rule, commands::restricts(rule, part, self.engine)?));
+        let program = part.reading.program();
+        let hit = if hole::first(program).is_some() {
+            rules.all.iter().filter(governing).filter_map(|rule| certainty(rule, part)).max_by_key(|hit| hit.1)
+        } else {
+            rules.commands(program).filter(governing).filter_map(|rule| certainty(rule, part)).max_by_key(|hit| hit.1)
+        };
+        let possible = |rule| (rule, Certainty::Possible);
+        let has_candidates = |word: &str| rules.commands(word).any(|rule| governing(&rule));
+        let in_arguments = || {
+            let mentioned = commands::mentioned(part, self.engine, has_candidates);
+            mentioned.iter().find_map(|inner| {
+                let mut named =
+                    rules.commands(inner.reading.program()).filter(governing).filter(|rule| !rule.text.contains("(*"));
+                named.find(|rule| certainty(rule, inner).is_some())
+            })
+        };
+        // What cannot be followed could also read or write any file.
+        let anything = || {
+            rules.all.iter().find(|rule| {
+                governing(rule) || matches!(&rule.form, Form::Read(path) | Form::Edit(path) if !path.negated)
+            })
+        };
+        hit.or_else(|| if part.unfollowed { anything() } else { in_arguments() }.map(possible))
+    }
+
+    /// Each rule with operators that matches, by the part that completes it.
+    fn sequences(&self) -> &[(usize, &'a Rule)] {
+        self.sequences.get_or_init(|| {
+            let rules = [Verdict::Deny, Verdict::Ask].into_iter().flat_map(|kind| self.engine.rules(kind).loose());
+            rules
+                .filter(|rule| rule.governs(self.tool()))
+                .filter_map(|rule| Some((commands::sequence_end(rule, self.call, self.engine)?, rule)))
+                .collect()
+        })
+    }
+}
+
+/// Whether `Query(service)` is about a query to `asked`.
+pub(super) fn is_service(service: &str, asked: &str) -> bool {
+    service == asked || (service == "localhost" && domain::is_loopback(asked))
+}

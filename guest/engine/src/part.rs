@@ -1,0 +1,194 @@
+//! What a call is broken into: parts, each with its effects.
+
+use crate::decision::Code;
+use crate::paths::tree::Filters;
+use std::ops::Range;
+use std::rc::Rc;
+use toolgate_programs::{Catalog, Reading, Walk};
+use toolgate_value::{Arg, Value};
+
+/// One tool call, analysed.
+#[derive(Default)]
+pub(crate) struct Call {
+    pub parts: Vec<Part>,
+    pub aliases: Vec<Alias>,
+    /// The text of a shell command.
+    pub command: Option<Rc<str>>,
+}
+
+/// A path that the call itself makes lead to, or hold, what is at `source`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Alias {
+    pub path: Value,
+    pub source: Value,
+    /// A link, not a copy.
+    pub is_link: bool,
+    /// The first part that could see it.
+    pub part: usize,
+}
+
+/// One command that could run, or the one thing that another tool does.
+#[derive(Default)]
+pub(crate) struct Part {
+    /// Its bytes in the call's command.
+    pub span: Range<usize>,
+    /// Its text as it was typed, as a range in the script that holds it.
+    pub typed: Option<(Rc<str>, Range<usize>)>,
+    /// `NAME=value` for each variable set for it that is not known to be harmless.
+    pub variables: Vec<Value>,
+    pub args: Vec<Arg>,
+    /// Arguments that an allow rule need not spell, such as git's `-C DIR`.
+    pub skippable: Vec<usize>,
+    pub reading: Reading,
+    pub need: Need,
+    /// It is certain to change something.
+    pub changes: bool,
+    /// It could be any command at all.
+    pub unfollowed: bool,
+    pub effects: Vec<Effect>,
+    pub checks: Vec<Code>,
+    /// The check to name if it is not covered, because a reader could overlook it.
+    pub disguise: Option<Code>,
+    /// The part that runs this one.
+    pub outer: Option<Outer>,
+    /// Its pipeline, and its place there.
+    pub pipe: Option<(usize, usize)>,
+    /// Code in another language that it is given on standard input.
+    pub code: Option<Value>,
+}
+
+impl Part {
+    pub fn typed(&self) -> Option<&str> {
+        self.typed.as_ref().map(|(script, range)| &script[range.clone()])
+    }
+
+    pub fn touches(&self) -> impl Iterator<Item = &Touch> {
+        self.effects.iter().filter_map(|effect| if let Effect::Touch(touch) = effect { Some(touch) } else { None })
+    }
+
+    pub fn require(&mut self, need: Need) {
+        self.need = self.need.max(need);
+    }
+
+    pub fn check(&mut self, code: Code) {
+        if !self.checks.contains(&code) {
+            self.checks.push(code);
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Outer {
+    pub part: usize,
+    /// The argument of that part where this command begins, if it is given as arguments.
+    pub at: Option<usize>,
+    /// That part is a runner, so any rule for it covers this program.
+    pub vouches: bool,
+}
+
+/// What it takes to cover a part's program. Ordered from least to most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Need {
+    /// It is read-only as called.
+    #[default]
+    Nothing,
+    /// A mode that accepts edits, or a rule.
+    Edits,
+    /// A `Query(...)` rule, or a rule for the program.
+    Query,
+    Rule,
+    ExactRule,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Effect {
+    Touch(Touch),
+    /// It connects to a host, which is `None` when it is not known.
+    Reach {
+        host: Option<String>,
+        needs_rule: bool,
+    },
+    /// It asks a program's usual service, or GETs from a host.
+    Query(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Access {
+    /// Names and metadata, not content.
+    List,
+    Read,
+    Create,
+    Write,
+    Delete,
+}
+
+impl Access {
+    pub fn changes(self) -> bool {
+        self > Self::Read
+    }
+
+    pub fn name(self) -> &'static str {
+        ["list", "read", "create", "write", "delete"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Actor {
+    Program,
+    /// A redirect, which no rule for the program covers.
+    Shell,
+    /// Git's use of its own repository. It meets the deny rules, and needs no cover.
+    Implied,
+    /// An argument of unknown meaning. It may match a deny rule, and needs no cover.
+    Guess,
+}
+
+/// An effect on a path.
+#[derive(Clone, Debug)]
+pub(crate) struct Touch {
+    pub access: Access,
+    /// Absolute, unless it begins with unknown text. `..` is kept, for the disk to resolve.
+    pub path: Value,
+    pub actor: Actor,
+    pub walk: Walk,
+    pub follow: bool,
+    pub filters: Rc<Filters>,
+    /// What is copied or moved to this path.
+    pub copy_of: Option<Copy>,
+    /// The check that fires if the path is not covered.
+    pub check: Option<Code>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Copy {
+    pub source: Value,
+    /// The path is a folder, and the source arrives in it under its own name.
+    pub keeps_name: bool,
+    pub recursive: bool,
+}
+
+impl Touch {
+    pub fn new(access: Access, path: Value) -> Self {
+        Self {
+            access,
+            path,
+            actor: Actor::Program,
+            walk: Walk::None,
+            follow: false,
+            filters: Rc::default(),
+            copy_of: None,
+            check: None,
+        }
+    }
+}
+
+/// The program that a command name means to a deny rule: no folder, no letter case, no alias.
+pub(crate) fn program_name(command: &str, catalog: &Catalog) -> String {
+    let name = crate::paths::file_name(command).to_ascii_lowercase();
+    let name = name.strip_suffix(".exe").unwrap_or(&name);
+    let unversioned = || {
+        Some(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
+            .filter(|stem| name[stem.len()..].contains('.'))
+    };
+    catalog.own_name(name).or_else(|| catalog.own_name(unversioned()?)).unwrap_or_else(|| name.to_owned())
+}

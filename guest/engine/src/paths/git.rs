@@ -1,0 +1,131 @@
+//! What the engine needs to know of git's files: which repository a folder is in, and what it tracks.
+
+use super::{View, ancestors, below, join, parent};
+use crate::disk::Entry;
+
+/// The largest index that is read, in bytes.
+const INDEX_LIMIT: u32 = 64 << 20;
+
+/// One checkout. All paths are real.
+#[derive(Clone, Debug)]
+pub struct Repository {
+    pub root: String,
+    /// Its own git folder.
+    folder: String,
+    /// The git folder that it shares with its worktrees.
+    common: String,
+}
+
+/// Where git would find its repository, starting from some folder.
+pub(crate) enum Discovery {
+    None,
+    Checkout(Repository),
+    /// A folder that git may take for a bare repository, or a `.git` that makes no sense.
+    Unclear,
+}
+
+impl Repository {
+    pub(crate) fn at(root: &str, view: &View) -> Option<Self> {
+        let link = |file: &str, prefix: &str| {
+            view.resolve(&join(parent(file), view.read(file)?.strip_prefix(prefix)?.trim_end()))
+        };
+        let (dot_git, entry) = view.locate_from(root, ".git")?;
+        if entry == Entry::Folder {
+            return Some(Self { root: root.to_owned(), folder: dot_git.clone(), common: dot_git });
+        }
+        let folder = link(&dot_git, "gitdir: ")?;
+        // A worktree is one only if the repository points back at it.
+        let is_worktree = link(&join(&folder, "gitdir"), "").is_some_and(|back| back == dot_git);
+        let common =
+            link(&join(&folder, "commondir"), "").filter(|common| is_worktree && below(&folder, common).is_some());
+        Some(Self { root: root.to_owned(), common: common.unwrap_or_else(|| folder.clone()), folder })
+    }
+
+    /// The checkout that worktrees were added to.
+    pub fn main_checkout(&self) -> &str {
+        self.common.strip_suffix("/.git").filter(|_| self.folder != self.common).unwrap_or(&self.root)
+    }
+
+    /// Whether `other` is this repository, one of its worktrees or one of its submodules.
+    pub(crate) fn owns(&self, other: &Self) -> bool {
+        let inside = |name| below(&other.common, &join(&self.common, name)).is_some();
+        other.common == self.common || inside("modules") || inside("worktrees")
+    }
+
+    /// The roots of this repository's other checkouts.
+    pub(crate) fn worktrees(&self, view: &View) -> Vec<String> {
+        let records = join(&self.common, "worktrees");
+        let listing = view.entries(&records);
+        let added = listing.folders.split_terminator('/').filter_map(|name| {
+            let record = join(&records, name);
+            let root = view.resolve(parent(&join(&record, view.read(&join(&record, "gitdir"))?.trim_end())))?;
+            Self::at(&root, view).filter(|worktree| worktree.folder == record).map(|_| root)
+        });
+        added.chain([self.main_checkout().to_owned()]).filter(|root| *root != self.root).collect()
+    }
+}
+
+/// Searches upwards from the real `folder`, as git does. `own` is taken as known.
+pub(crate) fn discover(folder: &str, own: Option<&Repository>, view: &View) -> Discovery {
+    for folder in ancestors(folder) {
+        if let Some(own) = own.filter(|own| own.root == folder) {
+            return Discovery::Checkout(own.clone());
+        }
+        // An empty `.git` beside `HEAD` would not stop git from taking the folder itself.
+        if view.inspect(&join(folder, "HEAD")) != Entry::Missing && own.is_none_or(|own| own.common != folder) {
+            return Discovery::Unclear;
+        }
+        if view.inspect(&join(folder, ".git")) != Entry::Missing {
+            return Repository::at(folder, view).map_or(Discovery::Unclear, Discovery::Checkout);
+        }
+    }
+    Discovery::None
+}
+
+/// The files below the real `folder` that git tracks, from there. `None` if the index cannot be read.
+pub(crate) fn tracked(folder: &str, view: &View) -> Option<Vec<String>> {
+    let repository = match discover(folder, None, view) {
+        Discovery::Checkout(repository) => repository,
+        Discovery::None => return Some(Vec::new()),
+        Discovery::Unclear => return None,
+    };
+    let Some(index) = view.disk.read(&join(&repository.folder, "index"), 0, INDEX_LIMIT).ok()? else {
+        return Some(Vec::new());
+    };
+    let inside = below(folder, &repository.root)?;
+    let names = index_names(&index)?.into_iter();
+    Some(if inside.is_empty() {
+        names.collect()
+    } else {
+        names.filter_map(|name| below(&name, inside).map(str::to_owned)).collect()
+    })
+}
+
+/// Reads versions 2 to 4 of the format in `gitformat-index`, with SHA-1 hashes.
+fn index_names(index: &[u8]) -> Option<Vec<String>> {
+    const FLAGS_AT: usize = 60;
+    let number = |at: usize| Some(u32::from_be_bytes(*index.get(at..)?.first_chunk()?));
+    let version = number(4).filter(|version| index.starts_with(b"DIRC") && (2..=4).contains(version))?;
+    let (mut names, mut name, mut at) = (Vec::new(), Vec::new(), 12);
+    for _ in 0..number(8)? {
+        let flags = usize::from(u16::from_be_bytes(*index.get(at + FLAGS_AT..)?.first_chunk()?));
+        let mut start = at + FLAGS_AT + if flags & 0x4000 == 0 { 2 } else { 4 };
+        let mut dropped = name.len();
+        if version == 4 {
+            let digits = index.get(start..)?.iter().take(3).position(|byte| byte & 0x80 == 0)? + 1;
+            dropped =
+                index[start..start + digits].iter().fold(0, |sum, byte| (sum << 7) + usize::from(byte & 0x7F) + 1) - 1;
+            start += digits;
+        }
+        let end = start + memchr::memchr(0, index.get(start..)?)?;
+        name.truncate(name.len().checked_sub(dropped)?);
+        name.extend(&index[start..end]);
+        // A split or sparse index, or other hashes, would leave files out.
+        if name.is_empty() || name.ends_with(b"/") || name.len().min(0xFFF) != flags & 0xFFF {
+            return None;
+        }
+        names.push(String::from_utf8_lossy(&name).into_owned());
+        at = if version == 4 { end + 1 } else { at + (end - at + 8) / 8 * 8 };
+    }
+    (!index.get(at..)?.starts_with(b"link")).then_some(names)
+}

@@ -1,0 +1,79 @@
+//! Paths as text, and as places on a disk.
+
+pub(crate) mod extent;
+pub mod git;
+mod ignore;
+pub mod protected;
+pub(crate) mod tree;
+mod view;
+
+pub(crate) use view::{Kind, Next, View};
+
+/// `path` if it is absolute, else `path` after `folder`.
+pub fn join(folder: &str, path: &str) -> String {
+    if path.starts_with('/') { path.to_owned() } else { [folder.trim_end_matches('/'), "/", path].concat() }
+}
+
+/// An absolute path without `.`, `..` or repeated slashes. It does not look at the disk.
+pub fn normalize(path: &str) -> String {
+    let mut normal = String::with_capacity(path.len());
+    for name in names(path) {
+        if name == ".." {
+            normal.truncate(normal.rfind('/').unwrap_or(0));
+        } else {
+            normal.extend(["/", name]);
+        }
+    }
+    if normal.is_empty() { "/".into() } else { normal }
+}
+
+/// The names in a path, without `.`.
+pub fn names(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
+    path.split('/').filter(|name| !matches!(*name, "" | "."))
+}
+
+pub fn parent(path: &str) -> &str {
+    &path[..path.rfind('/').unwrap_or(0).max(1).min(path.len())]
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+}
+
+/// `path`, its parent, and so on up to `/`.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| (path.len() > 1).then(|| parent(path)))
+}
+
+/// What follows `folder` in `path`: empty for the folder itself, `None` for a path outside it.
+pub fn below<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
+    let rest = path.strip_prefix(folder)?;
+    if rest.is_empty() || folder == "/" { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// Whether another system could read `path` as leading somewhere else.
+pub(crate) fn is_deceptive(path: &str) -> bool {
+    if !path.contains(['%', '\\', ':', '~']) {
+        return path.starts_with("//") || path.starts_with("/net/");
+    }
+    let decoded = path
+        .to_ascii_lowercase()
+        .replace("%25", "%")
+        .replace("%2e", ".")
+        .replace("%2f", "/")
+        .replace("%5c", "/")
+        .replace('\\', "/");
+    let climbs = |path: &str| names(path).filter(|name| *name == "..").count();
+    let is_short_name = |name: &str| {
+        name.split_once('~')
+            .is_some_and(|(stem, rest)| (1..=6).contains(&stem.len()) && rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    let is_stream = |name: &str| {
+        name.split_once(':').is_some_and(|(file, stream)| {
+            file.contains('.') || stream.contains('$') || (file.len() == 1 && stream.starts_with('\\'))
+        })
+    };
+    climbs(&decoded) > climbs(path)
+        || path.starts_with("//")
+        || names(path).any(|name| name.starts_with("\\\\") || is_short_name(name) || is_stream(name))
+}

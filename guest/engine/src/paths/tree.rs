@@ -1,0 +1,176 @@
+//! Searches below a folder for a file that a pattern matches and a program would open.
+
+use super::extent::Spot;
+use super::ignore::Ignores;
+use super::{Kind, Next, View, below, git, join, names};
+use crate::part::{Access, Touch};
+use crate::rules::path::{PathPattern, Progress};
+use crate::text::fold;
+use toolgate_programs::Walk;
+use toolgate_value::{hole, wildcard};
+
+/// The names that a walk takes and leaves out. What cannot be expressed is left unfiltered.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Filters {
+    include: Vec<String>,
+    includes_all: bool,
+    exclude: Vec<String>,
+    exclude_folders: Vec<String>,
+}
+
+impl Filters {
+    /// Takes only files whose name matches `glob`, or another glob given here.
+    pub fn include(&mut self, glob: &str) {
+        let name = glob.rsplit('/').next().unwrap_or_default();
+        self.includes_all |= name.is_empty()
+            || name.contains(hole::is_open)
+            || name.matches('{').count() > 1
+            || glob.len() - name.len() > glob.find('{').unwrap_or(usize::MAX);
+        let choices = name.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
+        let (head, (choices, tail)) = choices.unwrap_or((name, ("", "")));
+        let globs = choices.split(',').map(|choice| format!("{head}{choice}{tail}")).chain([name.to_owned()]);
+        self.include.extend(
+            globs.map(|glob| wildcard::from_glob(&fold(&toolgate_value::display(&glob).replace('…', "*")), hole::NAME)),
+        );
+    }
+
+    pub fn exclude(&mut self, glob: &str, files: bool, folders: bool) {
+        let name = glob.trim_start_matches("**/");
+        if hole::first(name).is_none() && !name.contains(['/', '[', '\\']) {
+            let pattern = wildcard::from_glob(name, hole::NAME);
+            self.exclude.extend(files.then(|| pattern.clone()));
+            self.exclude_folders.extend(folders.then_some(pattern));
+        }
+    }
+
+    pub fn admits(&self, name: &str) -> bool {
+        // Which of an include and an exclude wins differs by program and by order.
+        let is_included = || self.includes_all || self.include.iter().any(|glob| wildcard::matches(glob, &fold(name)));
+        if self.include.is_empty() {
+            !self.exclude.iter().any(|glob| wildcard::matches(glob, name))
+        } else {
+            is_included()
+        }
+    }
+
+    pub fn skips_folder(&self, name: &str) -> bool {
+        self.exclude_folders.iter().any(|glob| wildcard::matches(glob, name))
+    }
+}
+
+/// A pattern to search for, with its base folded.
+pub(crate) struct Quarry<'p> {
+    pub id: usize,
+    pub pattern: &'p PathPattern,
+    pub base: &'p str,
+}
+
+/// How far a walk has come towards one pattern.
+#[derive(Clone, Copy, PartialEq)]
+enum Trail<'p> {
+    /// These names lie between here and the base.
+    Above(&'p str),
+    Within(Progress),
+}
+
+type Trails<'p> = Vec<(&'p Quarry<'p>, Trail<'p>)>;
+
+pub(crate) enum Search {
+    Nothing,
+    /// The id of a quarry, and the file that it matches.
+    Found(usize, String),
+    CannotTell(usize),
+}
+
+fn advance<'a, 'p>(trails: &'a Trails<'p>, name: &'a str) -> impl Iterator<Item = (&'p Quarry<'p>, Trail<'p>)> + 'a {
+    let name = fold(name);
+    trails.iter().filter_map(move |&(quarry, trail)| {
+        let trail = match trail {
+            Trail::Above(rest) => match below(rest, &name)? {
+                "" => Trail::Within(quarry.pattern.start()),
+                rest => Trail::Above(rest),
+            },
+            Trail::Within(progress) => Trail::Within(
+                Some(quarry.pattern.step(progress, &name, wildcard::matches)).filter(|next| !next.is_over())?,
+            ),
+        };
+        Some((quarry, trail))
+    })
+}
+
+fn is_hit((quarry, trail): &(&Quarry, Trail)) -> bool {
+    matches!(trail, Trail::Within(progress) if quarry.pattern.is_match(*progress))
+}
+
+/// Looks below `root` for a file that `touch` would reach, a quarry matches, and `counts(id, path)` accepts.
+pub(crate) fn search(
+    root: &Spot,
+    touch: &Touch,
+    quarries: &[Quarry],
+    view: &View,
+    counts: impl Fn(usize, &str) -> bool,
+) -> Search {
+    let mut trails = Trails::new();
+    for (quarry, form) in
+        root.forms().map(fold).flat_map(|form| quarries.iter().map(move |quarry| (quarry, form.clone())))
+    {
+        let within = below(&form, quarry.base)
+            .map(|rest| quarry.pattern.after(rest, wildcard::matches))
+            .filter(|progress| !progress.is_over());
+        let above = below(quarry.base, &form).filter(|rest| !rest.is_empty());
+        trails.extend(within.map(Trail::Within).or(above.map(Trail::Above)).map(|trail| (quarry, trail)));
+    }
+    let Some(first) = trails.first().map(|(quarry, _)| quarry.id) else { return Search::Nothing };
+
+    if let Some(tracked) = (touch.walk == Walk::Tracked).then(|| git::tracked(&root.real, view)).flatten() {
+        for file in tracked.iter().filter(|file| touch.filters.admits(super::file_name(file))) {
+            let reached = names(file).fold(trails.clone(), |trails, name| advance(&trails, name).collect());
+            if let Some((quarry, _)) =
+                reached.iter().find(|trail| is_hit(trail) && counts(trail.0.id, &join(&root.real, file)))
+            {
+                return Search::Found(quarry.id, join(&root.name, file));
+            }
+        }
+        return if view.spend(tracked.len()) { Search::Nothing } else { Search::CannotTell(first) };
+    }
+
+    let ignores =
+        matches!(touch.walk, Walk::Visible | Walk::Unignored).then(|| Ignores::below(&root.real, view)).flatten();
+    let is_ignored =
+        |path: &str, kind| ignores.as_ref().is_some_and(|ignores| ignores.hides(path, kind == Kind::Folder));
+    let mut found = Search::Nothing;
+    let complete = view.walk(&root.real, (trails, 0), |(trails, depth), folder, name, kind| {
+        view.spend(trails.len() / 16);
+        if (touch.walk == Walk::Visible && name.starts_with('.') && !touch.filters.names_hidden(name))
+            || (touch.walk == Walk::Tracked && name == ".git")
+        {
+            return Next::Skip;
+        }
+        // A link's target is opened only by a walk that follows links, and that adds it to the extent.
+        let is_reached = touch.access != Access::Read || kind == Kind::File || (kind == Kind::Link && touch.follow);
+        for (quarry, _) in
+            advance(trails, name).filter(|trail| is_reached && is_hit(trail) && touch.filters.admits(name))
+        {
+            let path = join(folder, name);
+            if counts(quarry.id, &path) && (touch.filters.names_hidden(name) || !is_ignored(&path, kind)) {
+                found = Search::Found(quarry.id, join(&root.name, below(&path, &root.real).unwrap_or_default()));
+                return Next::Stop;
+            }
+        }
+        let onward: Trails = if kind == Kind::Folder { advance(trails, name).collect() } else { Vec::new() };
+        // Large ignored folders sit near the top. Further down, asking costs more than it saves.
+        let is_left_out = || {
+            touch.filters.skips_folder(name)
+                || (*depth < 2 && !touch.filters.names_hidden(name) && is_ignored(&join(folder, name), kind))
+        };
+        if onward.is_empty() || is_left_out() { Next::Skip } else { Next::Enter((onward, depth + 1)) }
+    });
+    if complete { found } else { Search::CannotTell(first) }
+}
+
+impl Filters {
+    /// Whether an include glob matches `name`, which brings it back even if it is hidden or ignored.
+    fn names_hidden(&self, name: &str) -> bool {
+        !self.include.is_empty() && self.admits(name)
+    }
+}

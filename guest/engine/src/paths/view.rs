@@ -1,0 +1,177 @@
+//! One decision's look at the disk: cached, bounded, and remembering any failure.
+
+use super::{join, parent};
+use crate::disk::{Disk, Entry, Failure, Listing};
+use crate::places::Place;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+/// As many links as Linux follows for one path.
+const MOST_LINKS: usize = 40;
+/// The work that one decision may spend on the disk, where looking at one name costs 1.
+const BUDGET: usize = 2_000_000;
+const COST_OF_A_QUESTION: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Kind {
+    File,
+    Folder,
+    Link,
+}
+
+/// What a walk does after a name.
+pub(crate) enum Next<S> {
+    Skip,
+    /// Goes into it with this state, if it is a folder.
+    Enter(S),
+    Stop,
+}
+
+pub(crate) struct View<'a> {
+    pub disk: &'a dyn Disk,
+    /// Folders whose real paths are known already, the deepest first.
+    known: Vec<&'a Place>,
+    entries: RefCell<HashMap<String, Entry>>,
+    listings: RefCell<HashMap<String, Rc<Listing>>>,
+    failure: RefCell<Option<String>>,
+    worktrees: OnceCell<Vec<String>>,
+    budget: Cell<usize>,
+}
+
+impl Listing {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, Kind)> {
+        let groups = [(&self.files, Kind::File), (&self.links, Kind::Link), (&self.folders, Kind::Folder)];
+        groups.into_iter().flat_map(|(names, kind)| names.split_terminator('/').map(move |name| (name, kind)))
+    }
+}
+
+impl<'a> View<'a> {
+    pub fn new(disk: &'a dyn Disk) -> Self {
+        Self::knowing(disk, Vec::new())
+    }
+
+    pub fn knowing(disk: &'a dyn Disk, known: Vec<&'a Place>) -> Self {
+        let (entries, listings, failure, worktrees) = Default::default();
+        Self { disk, known, entries, listings, failure, worktrees, budget: Cell::new(BUDGET) }
+    }
+
+    /// The first question that the host could not answer.
+    pub fn failure(&self) -> Option<String> {
+        self.failure.borrow().clone()
+    }
+
+    fn answer<T>(&self, path: &str, answer: Result<T, Failure>) -> Option<T> {
+        self.spend(COST_OF_A_QUESTION);
+        let remember = |failure| {
+            self.failure.borrow_mut().get_or_insert(format!("{}: {failure}", crate::text::shorten(path, 200)));
+        };
+        answer.map_err(remember).ok()
+    }
+
+    /// Takes `work` from the budget, and says whether any is left.
+    pub fn spend(&self, work: usize) -> bool {
+        self.budget.set(self.budget.get().saturating_sub(work));
+        self.budget.get() > 0
+    }
+
+    /// What is at `path`, whose parent holds no link.
+    pub fn inspect(&self, path: &str) -> Entry {
+        if let Some(entry) = self.entries.borrow().get(path) {
+            return entry.clone();
+        }
+        let entry = self.answer(path, self.disk.inspect(path)).unwrap_or(Entry::Missing);
+        self.entries.borrow_mut().insert(path.to_owned(), entry.clone());
+        entry
+    }
+
+    pub fn entries(&self, folder: &str) -> Rc<Listing> {
+        if let Some(listing) = self.listings.borrow().get(folder) {
+            return listing.clone();
+        }
+        let listing = Rc::new(self.answer(folder, self.disk.entries(folder)).unwrap_or_default());
+        self.listings.borrow_mut().insert(folder.to_owned(), listing.clone());
+        listing
+    }
+
+    /// The roots of the other checkouts of the project's `repository`.
+    pub fn worktrees(&self, repository: Option<&super::git::Repository>) -> &[String] {
+        self.worktrees.get_or_init(|| repository.map(|repository| repository.worktrees(self)).unwrap_or_default())
+    }
+
+    /// The text of a small file, such as one of git's.
+    pub fn read(&self, path: &str) -> Option<String> {
+        (self.inspect(path) == Entry::File).then(|| self.disk.read_text(path, 1 << 20).ok().flatten())?
+    }
+
+    /// Where an absolute `path` leads. `None` if its links form a loop.
+    pub fn resolve(&self, path: &str) -> Option<String> {
+        self.locate(path).map(|(real, _)| real)
+    }
+
+    /// Where an absolute `path` leads, and what is there.
+    pub fn locate(&self, path: &str) -> Option<(String, Entry)> {
+        let known = self.known.iter().find_map(|place| Some((place.real.as_str(), place.below(path)?)));
+        let (start, rest) = known.unwrap_or(("/", path));
+        self.locate_from(start, rest)
+    }
+
+    /// Follows `rest` from the real folder `start`, as the kernel would. A missing folder is taken
+    /// to be made first, so `missing/../link` still follows the link.
+    pub fn locate_from(&self, start: &str, rest: &str) -> Option<(String, Entry)> {
+        let (mut real, mut entry) = (start.to_owned(), Entry::Folder);
+        let mut ahead = rest.to_owned();
+        let (mut at, mut links, mut unreal_names) = (0, 0, 0_usize);
+        while at < ahead.len() {
+            let name = ahead[at..].split('/').next().unwrap_or_default();
+            at += name.len() + 1;
+            match name {
+                "" | "." => continue,
+                ".." => {
+                    real.truncate(parent(&real).len());
+                    unreal_names = unreal_names.saturating_sub(1);
+                    entry = if unreal_names == 0 { Entry::Folder } else { Entry::Missing };
+                    continue;
+                }
+                _ => real.extend([if real == "/" { "" } else { "/" }, name]),
+            }
+            entry = match unreal_names {
+                0 if self.known.iter().any(|place| super::below(&place.real, &real).is_some()) => Entry::Folder,
+                0 if name.len() <= 1024 => self.inspect(&real),
+                _ => Entry::Missing,
+            };
+            if let Entry::Link(target) = &entry {
+                links += 1;
+                if links > MOST_LINKS || target.contains('\u{FFFD}') {
+                    return None;
+                }
+                real.truncate(if target.starts_with('/') { 1 } else { parent(&real).len() });
+                (ahead, at) = (format!("{target}/{}", ahead.get(at..).unwrap_or_default()), 0);
+                entry = Entry::Folder;
+            } else if entry != Entry::Folder {
+                unreal_names += 1;
+            }
+        }
+        Some((real, entry))
+    }
+
+    /// Visits each name below the real folder `root` as `(state, folder, name, kind)`, following no
+    /// link. False if it could not see everything.
+    pub fn walk<S>(&self, root: &str, state: S, mut visit: impl FnMut(&S, &str, &str, Kind) -> Next<S>) -> bool {
+        let mut folders = std::collections::VecDeque::from([(root.to_owned(), state)]);
+        while let Some((folder, state)) = folders.pop_front() {
+            for (name, kind) in self.entries(&folder).iter() {
+                // A name that is not UTF-8 cannot be asked about.
+                if !self.spend(1) || (kind != Kind::File && !name.is_ascii() && name.contains('\u{FFFD}')) {
+                    return false;
+                }
+                match visit(&state, &folder, name, kind) {
+                    Next::Stop => return true,
+                    Next::Enter(state) if kind == Kind::Folder => folders.push_back((join(&folder, name), state)),
+                    _ => {}
+                }
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,163 @@
+//! Command patterns: `exact`, `prefix:*` and `wild * card`.
+
+use crate::places::Places;
+use std::cell::OnceCell;
+use toolgate_programs::{Catalog, Reading};
+use toolgate_value::{Arg, Value, hole, wildcard};
+
+/// A pattern as written. It is split into words only once a command could match it.
+#[derive(Debug)]
+pub struct CommandPattern {
+    pub text: String,
+    steps: OnceCell<Vec<Step>>,
+}
+
+/// One command in a pattern. There are several when the pattern holds operators.
+#[derive(Debug, Default)]
+pub struct Step {
+    /// It follows a `|`.
+    pub piped: bool,
+    /// Without quotes, and with a hole for each `*`.
+    pub words: Vec<String>,
+    /// Any further arguments may follow.
+    pub open: bool,
+    /// The words as one pattern.
+    joined: String,
+    reading: OnceCell<(Vec<Arg>, Reading)>,
+}
+
+impl CommandPattern {
+    pub(crate) fn new(text: &str) -> Self {
+        Self { text: text.to_owned(), steps: OnceCell::new() }
+    }
+
+    /// In lower case, with an alias resolved and backslashes taken as they are.
+    pub(super) fn for_powershell(text: &str) -> Self {
+        let (name, rest) = text.split_at(text.find([' ', ':']).unwrap_or(text.len()));
+        Self::new(&(crate::calls::powershell::cmdlet(name) + &rest.to_lowercase()).replace('\\', "\\\\"))
+    }
+
+    pub(crate) fn has_operators(&self) -> bool {
+        self.text.contains(['|', '&', ';', '\n'])
+    }
+
+    pub fn is_exact(&self) -> bool {
+        !self.text.contains('*')
+    }
+
+    /// The first word, if it is plain enough to compare with a command's name at once.
+    pub(crate) fn plain_head(&self) -> Option<&str> {
+        let end =
+            self.text.bytes().position(|byte| !(byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.')));
+        let (head, rest) = self.text.split_at(end.unwrap_or(self.text.len()));
+        (rest.is_empty() || rest == ":*" || rest.starts_with(' ')).then_some(head)
+    }
+
+    pub fn steps(&self, places: &Places) -> &[Step] {
+        self.steps.get_or_init(|| split(&self.text, places))
+    }
+
+    /// Whether it matches `source`, a command as it was typed.
+    pub(crate) fn matches_source(&self, source: &str) -> bool {
+        let text = self.text.replace("\\(", "(").replace("\\)", ")");
+        match text.strip_suffix(":*").or(text.strip_suffix(" *")).filter(|prefix| !prefix.contains('*')) {
+            Some(prefix) => {
+                source.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '\t']))
+            }
+            None => source == self.text || wildcard::matches(&super::stars(&text), source),
+        }
+    }
+}
+
+impl Step {
+    pub fn is_exact(&self) -> bool {
+        !self.open && !self.joined.contains(hole::STAR)
+    }
+
+    /// How many words it spells out before the first wildcard.
+    pub fn literal_words(&self) -> usize {
+        self.words.iter().take_while(|word| !word.contains(hole::STAR)).count()
+    }
+
+    /// Whether it matches `line`: arguments joined by [`hole::GAP`].
+    pub fn matches(&self, line: &str) -> bool {
+        if !self.joined.contains(hole::STAR) {
+            let rest = line.strip_prefix(self.joined.as_str());
+            return rest.is_some_and(|rest| rest.is_empty() || (self.open && rest.starts_with(hole::GAP)));
+        }
+        wildcard::matches(&self.joined, line)
+            || (self.open && wildcard::matches(&format!("{}{}{}", self.joined, hole::GAP, hole::STAR), line))
+    }
+
+    /// The words as the program would read them, leaving out bare wildcards and those that end an option.
+    pub(crate) fn reading(&self, catalog: &Catalog) -> &(Vec<Arg>, Reading) {
+        self.reading.get_or_init(|| {
+            let words = self.words.iter().enumerate().filter(|(at, word)| *at == 0 || !word.chars().eq([hole::STAR]));
+            let words = words.map(|(_, word)| {
+                word.trim_matches(|c| {
+                    c == hole::STAR && !word.starts_with("--") && word.trim_start_matches(c).starts_with('-')
+                })
+            });
+            let args: Vec<_> = words.map(|word| Arg::one(Value::with_holes(word))).collect();
+            let program = crate::part::program_name(args.first().map_or("", |arg| arg.value.as_str()), catalog);
+            let reading = catalog.read(&program, &args);
+            (args, reading)
+        })
+    }
+}
+
+/// Splits as a shell would, but `*` is a wildcard even in quotes, and a quote may stay open.
+fn split(text: &str, places: &Places) -> Vec<Step> {
+    let prefix = text.strip_suffix(":*");
+    let mut steps = vec![Step::default()];
+    let (mut word, mut quote) = (None::<String>, None);
+    let mut chars = prefix
+        .unwrap_or(text)
+        .chars()
+        .chain([' '])
+        .map(|c| if hole::is_reserved(c) { '\u{FFFD}' } else { c })
+        .peekable();
+    while let Some(c) = chars.next() {
+        let in_redirect =
+            c == '&' && (chars.peek() == Some(&'>') || word.as_ref().is_some_and(|word| word.ends_with(['>', '<'])));
+        let is_operator = matches!(c, '|' | '&' | ';' | '\n') && !in_redirect;
+        if chars.peek().is_none() || (quote.is_none() && (c.is_ascii_whitespace() || is_operator)) {
+            let step = steps.last_mut().expect("there is a first step");
+            step.words.extend(word.take().map(|word| with_home(word, places)));
+            if is_operator {
+                let is_double = chars.next_if_eq(&c).is_some();
+                steps.push(Step { piped: c == '|' && !is_double, ..Step::default() });
+            }
+            continue;
+        }
+        let word = word.get_or_insert_default();
+        match (c, quote) {
+            ('*', _) => word.push(hole::STAR),
+            ('\'' | '"', None) => quote = Some(c),
+            (_, Some(open)) if c == open => quote = None,
+            ('\\', None) => word.extend(chars.next()),
+            ('\\', Some('"')) => word.push(chars.next_if(|next| "\"\\$`".contains(*next)).unwrap_or(c)),
+            _ => word.push(c),
+        }
+    }
+    steps.retain(|step| !step.words.is_empty());
+    let count = steps.len();
+    for (at, step) in steps.iter_mut().enumerate() {
+        let stars = step.words.iter().filter(|word| word.contains(hole::STAR)).count();
+        // A last `*` may also match nothing, when it is the only one.
+        step.open = (prefix.is_some() && at + 1 == count)
+            || (stars == 1
+                && step.words.len() > 1
+                && step.words.pop_if(|last| last.chars().eq([hole::STAR])).is_some());
+        step.joined = step.words.join(hole::GAP.encode_utf8(&mut [0; 4]));
+    }
+    steps
+}
+
+fn with_home(word: String, places: &Places) -> String {
+    let rest = ["~", "$HOME", "${HOME}"].iter().find_map(|home| word.strip_prefix(home));
+    match (rest.filter(|rest| rest.is_empty() || rest.starts_with(['/', hole::STAR])), &places.home) {
+        (Some(rest), Some(home)) => format!("{}{rest}", home.name),
+        _ => word,
+    }
+}

@@ -1,0 +1,68 @@
+//! Which allow rules hand over too much.
+
+use super::{Form, Rule};
+use crate::Engine;
+use crate::part::program_name;
+use crate::paths;
+use toolgate_programs::{Catalog, Danger, Does, Reading, Role};
+use toolgate_value::{Arg, hole};
+
+pub(crate) fn of(rule: &Rule, engine: &Engine) -> Option<Danger> {
+    match &rule.form {
+        Form::Tool if matches!(rule.tool(), "Bash" | "PowerShell" | "Monitor" | "Agent" | "Task") => {
+            Some(Danger::Interpreter)
+        }
+        Form::Tool => matches!(rule.tool(), "Edit" | "Write").then_some(Danger::Destructive),
+        Form::Read(pattern) | Form::Edit(pattern) => {
+            let home = engine.places.home.as_ref().map_or("/", |home| &home.name);
+            (pattern.is_whole_folder() && paths::below(home, &pattern.base).is_some()).then_some(Danger::Destructive)
+        }
+        Form::Command(pattern) => {
+            let mut steps = pattern.steps(&engine.places).iter().filter(|step| !step.is_exact());
+            steps.find_map(|step| {
+                let spelled = step.words.iter().take(step.literal_words().max(1));
+                let args: Vec<_> = spelled
+                    .map(|word| word.split(hole::STAR).next().unwrap_or_default())
+                    .map(|word| Arg::one(toolgate_value::Value::text(word)))
+                    .collect();
+                of_prefix(&args, &engine.catalog)
+            })
+        }
+        _ => None,
+    }
+}
+
+/// The danger in allowing every command that begins with `args`.
+pub(crate) fn of_prefix(args: &[Arg], catalog: &Catalog) -> Option<Danger> {
+    let args = &args[args.iter().position(|arg| !arg.value.as_str().contains('=')).unwrap_or(0)..];
+    let name = args.first().map_or("", |arg| arg.value.as_str());
+    if name.is_empty() || name.ends_with('/') || crate::calls::powershell::runs_any_code(name) {
+        return Some(Danger::Interpreter);
+    }
+    let reading = catalog.read(&program_name(name, catalog), args);
+    match picks_code_at(&reading, args.len()) {
+        Some(at) if at >= args.len() => Some(Danger::Interpreter),
+        Some(at) if reading.uses_of(Role::Command).any(|used| used.index == at) => {
+            of_prefix(&args[at..], catalog).or(reading.danger.filter(|danger| *danger == Danger::Destructive))
+        }
+        Some(_) => None,
+        None if reading.danger.is_none() && reading.operands.is_empty() => {
+            let below = catalog.family(&reading.name).into_iter().filter_map(|description| description.danger);
+            below.min_by_key(|danger| *danger != Danger::Destructive)
+        }
+        None => reading.danger,
+    }
+}
+
+/// For an interpreter or a runner, the argument that says what it runs, or `count` if none does.
+pub(crate) fn picks_code_at(reading: &Reading, count: usize) -> Option<usize> {
+    let runs_commands = matches!(reading.does, Does::Runner | Does::Remote | Does::Wrap);
+    if !runs_commands && reading.danger != Some(Danger::Interpreter) {
+        return None;
+    }
+    let index_of = |roles: &[Role]| reading.uses.iter().find(|used| roles.contains(&used.role)).map(|used| used.index);
+    // More text can be added to code that is given inline.
+    let inline = index_of(&[Role::Code, Role::Script, Role::Joined]).map(|_| count);
+    let script = reading.operands.first().copied().filter(|_| !runs_commands);
+    Some(inline.or(index_of(&[Role::Command])).or(script).unwrap_or(count))
+}

@@ -1,0 +1,239 @@
+//! The rule language: `Tool` or `Tool(specifier)`.
+
+pub mod command;
+pub(crate) mod danger;
+pub mod domain;
+pub(crate) mod index;
+pub mod path;
+
+use crate::config::Source;
+use crate::decision::{Citation, Verdict};
+use crate::places::Places;
+use command::CommandPattern;
+use path::PathPattern;
+use std::rc::Rc;
+use toolgate_value::{hole, wildcard};
+
+/// Where a rule was written.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub source: Source,
+    pub file: Rc<str>,
+    pub line: u32,
+    /// The folder that `/path` starts from.
+    pub anchor: Rc<str>,
+}
+
+impl Origin {
+    pub fn unwritten(source: Source, anchor: &str) -> Self {
+        Self { source, file: format!("<{}>", source.name()).into(), line: 1, anchor: anchor.into() }
+    }
+}
+
+/// What a rule is about.
+#[derive(Debug)]
+pub enum Form {
+    /// Every call of the tools that the name matches.
+    Tool,
+    Command(CommandPattern),
+    Read(PathPattern),
+    Edit(PathPattern),
+    /// A host pattern, in lower case.
+    Domain(String),
+    /// A program's queries to its usual host, or GETs to a host.
+    Query(String),
+    /// An agent's type, or a skill with its arguments.
+    Named(String),
+    /// A pattern for one field of the input.
+    Parameter {
+        field: String,
+        pattern: String,
+    },
+    /// Words for auto mode's classifier. It matches no call.
+    Prompt(String),
+    /// Well formed, but without effect, for this reason.
+    Inert(&'static str),
+    /// Not a rule, for this reason. As a deny or ask rule, it stops every allow for its tool.
+    Malformed(&'static str),
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    pub text: String,
+    pub kind: Verdict,
+    pub origin: Origin,
+    pub form: Form,
+    tool_length: usize,
+}
+
+/// The tools whose specifier has a meaning of its own.
+const SPECIFIED: &[&str] = &[
+    "Bash",
+    "PowerShell",
+    "Monitor",
+    "Read",
+    "Glob",
+    "Grep",
+    "LSP",
+    "Edit",
+    "Write",
+    "MultiEdit",
+    "NotebookEdit",
+    "WebFetch",
+    "Query",
+    "Agent",
+    "Task",
+    "Skill",
+    "Cd",
+];
+
+/// Fields that `Tool(field:value)` can test on the tools above.
+const FIELDS: &[&str] = &[
+    "run_in_background",
+    "dangerouslyDisableSandbox",
+    "timeout",
+    "description",
+    "model",
+    "effort",
+    "isolation",
+    "subagent_type",
+    "mode",
+    "name",
+    "team_name",
+    "replace_all",
+    "output_mode",
+    "edit_mode",
+    "cell_type",
+    "offset",
+    "limit",
+    "pages",
+    "allow_large",
+    "pattern",
+    "glob",
+    "type",
+    "args",
+];
+
+/// Main fields. The client ignores a test of one; a deny or ask rule is read as if it named none.
+const MAIN_FIELDS: &[&str] = &["command", "file_path", "path", "notebook_path", "url", "skill"];
+
+impl Rule {
+    pub fn parse(text: &str, kind: Verdict, origin: Origin, places: &Places) -> Self {
+        let text = text.trim();
+        let is_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '*' | '.');
+        let (tool, rest) = text.split_at(text.find(|c| !is_name(c)).unwrap_or(text.len()));
+        let restricts = kind != Verdict::Allow;
+        let rest = if restricts { rest.trim_start() } else { rest };
+        let form = match rest.strip_prefix('(').map(|rest| rest.strip_suffix(')').map(str::trim)) {
+            _ if tool.is_empty() => Form::Malformed("it does not begin with a tool's name"),
+            _ if !restricts && tool.contains('*') && !names_one_server(tool) => {
+                Form::Inert("an allow rule's `*` may only follow `mcp__server__`")
+            }
+            None if rest.is_empty() && tool == "Query" => Form::Malformed("`Query` needs a program or a host"),
+            None if rest.is_empty() => Form::Tool,
+            None => Form::Malformed("the tool's name is not followed by `(`"),
+            Some(None) => Form::Malformed("it has no closing `)`"),
+            Some(Some("")) => Form::Malformed("its parentheses are empty"),
+            Some(Some(specifier)) => specified(tool, specifier, kind, &origin, places),
+        };
+        Self { text: text.to_owned(), kind, origin, form, tool_length: tool.len() }
+    }
+
+    /// The name before the parentheses.
+    pub fn tool(&self) -> &str {
+        &self.text[..self.tool_length]
+    }
+
+    /// Whether the name before the parentheses governs calls of `tool`.
+    pub fn governs(&self, tool: &str) -> bool {
+        let (own, restricts) = (self.tool(), self.kind != Verdict::Allow);
+        let is = |name: &str| if restricts { own.eq_ignore_ascii_case(name) } else { own == name };
+        if is(tool) {
+            return true;
+        }
+        if own.starts_with("mcp__") || own.contains('*') {
+            let own = own.replace('.', "_");
+            let below = tool.strip_prefix(own.as_str()).and_then(|rest| rest.strip_prefix("__"));
+            // `mcp__a` could be a prefix of the server `a__v2`, which an allow must not reach.
+            let is_server = !own["mcp__".len().min(own.len())..].contains("__");
+            return below.is_some_and(|rest| restricts || (is_server && !rest.contains("__")))
+                || wildcard::matches(&stars(&own), tool);
+        }
+        match tool {
+            "Monitor" => is("Bash"),
+            "Grep" | "Glob" | "LSP" => is("Read"),
+            "Write" | "MultiEdit" | "NotebookEdit" | "Delete" | "Patch" => is("Edit"),
+            "Agent" | "Task" => is("Agent") || is("Task"),
+            _ => false,
+        }
+    }
+
+    pub(crate) fn is_for_powershell(&self) -> bool {
+        self.tool().eq_ignore_ascii_case("PowerShell")
+    }
+
+    pub fn citation(&self) -> Citation {
+        let Origin { source, file, line, .. } = &self.origin;
+        Citation { rule: self.text.clone(), kind: self.kind, source: *source, file: file.to_string(), line: *line }
+    }
+}
+
+fn names_one_server(tool: &str) -> bool {
+    tool.strip_prefix("mcp__")
+        .and_then(|rest| rest.split_once("__"))
+        .is_some_and(|(server, _)| !server.is_empty() && !server.contains('*'))
+}
+
+/// A pattern in which only `*` is special.
+fn stars(text: &str) -> String {
+    text.replace(hole::is_reserved, "\u{FFFD}").replace('*', hole::STAR.encode_utf8(&mut [0; 4]))
+}
+
+fn specified(tool: &str, mut specifier: &str, kind: Verdict, origin: &Origin, places: &Places) -> Form {
+    let restricts = kind != Verdict::Allow;
+    let known =
+        SPECIFIED.iter().copied().find(|name| if restricts { name.eq_ignore_ascii_case(tool) } else { *name == tool });
+    if let Some((field, value)) = specifier.split_once(':').map(|(field, value)| (field.trim_end(), value.trim_start()))
+    {
+        // `Bash(timeout:*)` is about the program, not the field.
+        let is_program =
+            matches!(known, Some("Bash" | "PowerShell" | "Monitor")) && value == "*" && !field.contains(['_', 'D']);
+        if field == "prompt" && known == Some("Bash") && !is_program {
+            return Form::Prompt(value.to_owned());
+        } else if !is_program
+            && (known.is_none() || FIELDS.contains(&field))
+            && !(known == Some("Skill") && value == "*")
+        {
+            return match restricts {
+                true => Form::Parameter { field: field.to_owned(), pattern: stars(value) },
+                false => Form::Inert("only a deny or ask rule can test a field"),
+            };
+        } else if restricts && !is_program && MAIN_FIELDS.contains(&field) {
+            specifier = value;
+        }
+    }
+    let path = |form: fn(PathPattern) -> Form| {
+        PathPattern::parse(specifier, kind, &origin.anchor, places).map_or_else(Form::Malformed, form)
+    };
+    match known {
+        Some("Read" | "Edit") if specifier == "*" && restricts => Form::Tool,
+        Some("Read") => path(Form::Read),
+        Some("Edit") => path(Form::Edit),
+        Some("Query") => Form::Query(specifier.to_ascii_lowercase()),
+        Some("Cd") => Form::Inert("it governs only the client's `/cd` command"),
+        _ if specifier == "*" => Form::Tool,
+        Some("Bash" | "PowerShell" | "Monitor") if specifier == ":*" => Form::Malformed("nothing comes before `:*`"),
+        Some("Bash" | "Monitor") => Form::Command(CommandPattern::new(specifier)),
+        Some("PowerShell") => Form::Command(CommandPattern::for_powershell(specifier)),
+        Some("Glob" | "Grep" | "LSP") if restricts => path(Form::Read),
+        Some("Glob" | "Grep" | "LSP") => Form::Inert("paths are allowed with `Read(...)`"),
+        Some("Write" | "MultiEdit" | "NotebookEdit") if restricts => path(Form::Edit),
+        Some("Write" | "MultiEdit" | "NotebookEdit") => Form::Inert("paths are allowed with `Edit(...)`"),
+        Some("WebFetch") => domain::parse(specifier, restricts),
+        Some(_) => {
+            Form::Named(stars(&specifier.strip_suffix(":*").map_or(specifier.to_owned(), |name| format!("{name} *"))))
+        }
+        None if restricts => Form::Parameter { field: String::new(), pattern: stars(specifier) },
+        None => Form::Inert("this tool takes no specifier"),
+    }
+}

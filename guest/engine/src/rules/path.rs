@@ -1,0 +1,146 @@
+//! Path patterns, in gitignore's syntax with the client's anchors.
+//!
+//! A pattern is a literal folder and the segments below it. Matching steps through a path one name
+//! at a time, so a walk of the disk can carry its [`Progress`] along and skip what cannot match.
+
+use crate::decision::Verdict;
+use crate::paths;
+use crate::places::Places;
+use crate::text::fold;
+use toolgate_value::{hole, wildcard};
+
+const MOST_SEGMENTS: usize = 60;
+
+#[derive(Debug)]
+pub struct PathPattern {
+    /// The absolute path before the first wildcard.
+    pub base: String,
+    /// What follows it. Folded, for a deny or ask rule.
+    segments: Vec<String>,
+    /// It began with `!`, and carves out of earlier rules.
+    pub negated: bool,
+    /// It starts from the project, not from an anchor.
+    pub relative: bool,
+}
+
+/// The segments that the next name could be matched against, one bit each.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Progress(u64);
+
+impl Progress {
+    /// Whether nothing further down can match.
+    pub fn is_over(self) -> bool {
+        self.0 == 0
+    }
+}
+
+fn is_deep(segment: &str) -> bool {
+    segment.starts_with(hole::DEEP)
+}
+
+impl PathPattern {
+    pub(crate) fn parse(text: &str, kind: Verdict, anchor: &str, places: &Places) -> Result<Self, &'static str> {
+        let restricts = kind != Verdict::Allow;
+        let negated = text.starts_with('!');
+        if negated && !restricts {
+            return Err("only a deny or ask rule can begin with `!`");
+        }
+        let text = &text[usize::from(negated)..];
+        let (start, rest, relative) = if let Some(rest) = text.strip_prefix("//").filter(|_| !negated) {
+            ("/", rest, false)
+        } else if (text == "~" || text.starts_with("~/")) && !negated {
+            (places.home.as_ref().ok_or("the home folder is not known")?.name.as_str(), &text[1..], false)
+        } else if text.starts_with('/') && !negated {
+            (anchor, text, false)
+        } else {
+            (places.project.name.as_str(), text, true)
+        };
+        // A bare name matches at any depth, and so do a restriction's `./name` and `name/**`.
+        let name = if restricts { rest.trim_start_matches("./").trim_end_matches("/**") } else { rest };
+        let name = name.trim_end_matches('/');
+        let floats = relative && !name.contains('/') && !matches!(name, "" | "." | "..");
+        let mut pattern = Self::below(start, rest, floats, restricts).ok_or("it has too many segments")?;
+        (pattern.negated, pattern.relative) = (negated, relative);
+        Ok(pattern)
+    }
+
+    /// `glob`, taken from `folder`, or from any depth below it if it `floats`.
+    pub(crate) fn below(folder: &str, glob: &str, floats: bool, restricts: bool) -> Option<Self> {
+        let mut base = folder.to_owned();
+        let mut segments = Vec::from_iter(floats.then(|| hole::DEEP.to_string()));
+        for written in glob.split('/').filter(|segment| !matches!(*segment, "" | ".")) {
+            let segment = match written {
+                "**" => hole::DEEP.to_string(),
+                _ => wildcard::from_glob(&written.replace(hole::is_reserved, "\u{FFFD}"), hole::NAME),
+            };
+            if !segments.is_empty() || hole::first(&segment).is_some() {
+                segments.push(if restricts { fold(&segment).into_owned() } else { segment });
+            } else if segment == ".." {
+                base.truncate(paths::parent(&base).len());
+            } else {
+                base = paths::join(&base, &segment);
+            }
+        }
+        segments.dedup_by(|a, b| is_deep(a) && is_deep(b));
+        segments.pop_if(|last| is_deep(last));
+        (segments.len() <= MOST_SEGMENTS).then_some(Self { base, segments, negated: false, relative: false })
+    }
+
+    /// The last name in the pattern.
+    pub(crate) fn last_name(&self) -> &str {
+        self.segments.last().map_or_else(|| paths::file_name(&self.base), String::as_str)
+    }
+
+    /// Whether it matches its base and everything below.
+    pub fn is_whole_folder(&self) -> bool {
+        self.segments.is_empty()
+    }
+
+    /// The progress at the base.
+    pub(crate) fn start(&self) -> Progress {
+        self.skip_deep(1)
+    }
+
+    fn skip_deep(&self, mut bits: u64) -> Progress {
+        for (at, segment) in self.segments.iter().enumerate() {
+            if is_deep(segment) && bits & (1 << at) != 0 {
+                bits |= 2 << at;
+            }
+        }
+        Progress(bits)
+    }
+
+    /// The progress after one more name, by `fits(segment, name)`.
+    pub(crate) fn step(&self, from: Progress, name: &str, fits: fn(&str, &str) -> bool) -> Progress {
+        // What lies below a match matches too.
+        let mut bits = from.0 & (1 << self.segments.len());
+        for (at, segment) in self.segments.iter().enumerate().filter(|(at, _)| from.0 & (1 << at) != 0) {
+            if is_deep(segment) {
+                bits |= 1 << at;
+            } else if !is_deep(name) && fits(segment, name) {
+                bits |= 2 << at;
+            }
+        }
+        self.skip_deep(bits)
+    }
+
+    /// The progress after `rest`, a path from the base.
+    pub(crate) fn after(&self, rest: &str, fits: fn(&str, &str) -> bool) -> Progress {
+        let names = rest.split('/').filter(|name| !name.is_empty() && !self.segments.is_empty());
+        names.fold(self.start(), |progress, name| self.step(progress, name, fits))
+    }
+
+    pub(crate) fn is_match(&self, progress: Progress) -> bool {
+        progress.0 & (1 << self.segments.len()) != 0
+    }
+
+    /// Whether `rest`, a path from the base, matches.
+    pub(crate) fn matches_rest(&self, rest: &str) -> bool {
+        self.is_match(self.after(rest, wildcard::matches))
+    }
+
+    /// Whether `path` matches as it is spelled, with no link followed and no case folded.
+    pub fn matches(&self, path: &str) -> bool {
+        paths::below(path, &self.base).is_some_and(|rest| self.matches_rest(rest))
+    }
+}

@@ -1,0 +1,105 @@
+//! Brace expansion, on a draft.
+
+use super::words::mark::{CLOSE, COMMA, MANY, OPEN};
+use toolgate_value::hole;
+
+const MOST_WORDS: usize = 1024;
+const MOST_BYTES: usize = 1 << 20;
+
+/// The words that `draft` gives. `None` if they are too many, or shells would not agree on them.
+pub(super) fn expand(draft: &str) -> Option<Vec<String>> {
+    let (mut pending, mut words) = (vec![draft.to_owned()], Vec::new());
+    let mut work = 0;
+    while let Some(draft) = pending.pop() {
+        work += draft.len();
+        match first_group(&draft) {
+            Some((start, end, choices)) => {
+                // `{$,}x` makes a variable out of two harmless halves.
+                Some(()).filter(|()| {
+                    work + draft.len() * choices.len() < 4 * MOST_BYTES
+                        && !choices.iter().any(|choice| choice.ends_with('$'))
+                })?;
+                pending
+                    .extend(choices.iter().rev().map(|choice| format!("{}{choice}{}", &draft[..start], &draft[end..])));
+            }
+            None if is_unclear(&draft) => return None,
+            None if draft.is_ascii() => words.push(draft),
+            None => words.push(draft.replace(OPEN, "{").replace(COMMA, ",").replace(CLOSE, "}")),
+        }
+        Some(()).filter(|()| pending.len() + words.len() <= MOST_WORDS)?;
+    }
+    Some(words)
+}
+
+/// bash lets a group run past a `}` that comes before any comma, as in `{a}b,c}`.
+fn is_unclear(draft: &str) -> bool {
+    draft
+        .split_once(OPEN)
+        .and_then(|(_, rest)| rest.split_once(COMMA))
+        .is_some_and(|(_, rest)| rest.matches(CLOSE).count() > rest.matches(OPEN).count())
+}
+
+/// The first group to close that expands: its bytes in `draft`, and what replaces it.
+fn first_group(draft: &str) -> Option<(usize, usize, Vec<String>)> {
+    let mut open: Vec<(usize, Vec<usize>)> = Vec::new();
+    for (at, c) in draft.char_indices() {
+        match c {
+            OPEN => open.push((at, Vec::new())),
+            COMMA => open.last_mut().into_iter().for_each(|(_, commas)| commas.push(at)),
+            CLOSE => {
+                let Some((start, commas)) = open.pop() else { continue };
+                let starts = [start].into_iter().chain(commas.iter().copied()).map(|mark| mark + OPEN.len_utf8());
+                let choices: Vec<&str> =
+                    starts.zip(commas.iter().copied().chain([at])).map(|(from, to)| &draft[from..to]).collect();
+                let choices = if let [only] = choices[..] {
+                    sequence(only)
+                } else {
+                    Some(choices.into_iter().map(str::to_owned).collect())
+                };
+                if let Some(choices) = choices {
+                    return Some((start, at + CLOSE.len_utf8(), choices));
+                }
+            }
+            _ => {}
+        }
+    }
+    None
+}
+
+/// `1..5`, `a..e` or `1..9..2`.
+fn sequence(text: &str) -> Option<Vec<String>> {
+    let mut ends = Some(text).filter(|text| text.len() < 80)?.split("..");
+    let (from, to, has_step) = (ends.next()?, ends.next()?, ends.next().is_some());
+    let (first, last) = (from.chars().next()?, to.chars().next()?);
+    let anything = || Some(vec![format!("{}{MANY}", hole::ANY)]);
+    match (from.parse::<u32>(), to.parse::<u32>()) {
+        (Ok(low), Ok(high))
+            if low <= high
+                && high - low < 32
+                && !has_step
+                && (from == "0" || first != '0')
+                && (to == "0" || last != '0') =>
+        {
+            Some((low..=high).map(|number| number.to_string()).collect())
+        }
+        _ if [from, to].iter().all(|end| end.chars().all(|c| c.is_ascii_digit() || c == hole::NUMBER)) => {
+            Some(vec![format!("{}{MANY}", hole::NUMBER)])
+        }
+        _ if from.len() == 1
+            && to.len() == 1
+            && !has_step
+            && first <= last
+            && (first..=last).all(|c| c.is_ascii_alphabetic()) =>
+        {
+            Some((first..=last).map(String::from).collect())
+        }
+        // Backwards, negative, across punctuation or with quotes: each shell has its own way.
+        _ if [from, to]
+            .iter()
+            .all(|end| end.chars().count() == 1 || end.parse::<i64>().is_ok() || hole::first(end).is_some()) =>
+        {
+            anything()
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,360 @@
+//! What a description cannot say about git: its configuration, its repository, and its paths.
+
+use super::Analyzer;
+use super::simple::Invocation;
+use super::state::{Choices, State};
+use super::streams::Stream;
+use crate::disk::Entry;
+use crate::part::{Access, Actor, Need, Outer, Touch};
+use crate::paths::git::{self, Discovery};
+use crate::paths::{self, tree::Filters};
+use std::rc::Rc;
+use toolgate_programs::{Does, Prints, Reading, Role, Use, Walk};
+use toolgate_value::{Arg, Value, hole};
+
+/// Settings that name no program and no file. An entry that ends in a dot is a whole section.
+const HARMLESS_SETTINGS: &str = "color. advice. column. i18n. user.name user.email init.defaultbranch core.quotepath core.autocrlf core.safecrlf
+    core.eol core.abbrev core.filemode core.ignorecase core.longpaths core.whitespace core.commentchar diff.renames diff.renamelimit
+    diff.algorithm diff.context diff.noprefix diff.mnemonicprefix diff.colormoved log.date log.decorate log.abbrevcommit log.follow
+    merge.conflictstyle merge.ff pull.rebase pull.ff rebase.autostash rebase.autosquash gc.auto maintenance.auto grep.linenumber
+    status.short status.branch status.showuntrackedfiles";
+
+/// Settings that are harmless with these values.
+const HARMLESS_VALUES: [&str; 9] = [
+    "core.pager=cat",
+    "core.pager=",
+    "core.editor=true",
+    "core.editor=:",
+    "sequence.editor=true",
+    "sequence.editor=:",
+    "core.fsmonitor=false",
+    "commit.gpgsign=false",
+    "tag.gpgsign=false",
+];
+
+/// The last part of a setting whose value is a command.
+const COMMAND_SETTINGS: &str = "pager editor fsmonitor sshcommand askpass gitproxy external command cmd textconv clean smudge process driver helper program
+    uploadpack receivepack";
+
+impl Analyzer<'_> {
+    pub(super) fn follow_git(
+        &mut self,
+        at: usize,
+        reading: &mut Reading,
+        invocation: &Invocation,
+        state: &State,
+    ) -> Stream {
+        let subcommand =
+            reading.subcommands.first().or(reading.operands.first()).copied().unwrap_or(invocation.args.len());
+        self.follow_git_options(at, reading, subcommand, invocation, state);
+        // git takes some options out in a first pass, so one that looks like a value may not be one.
+        let is_detached =
+            |used: &Use| !used.operand && invocation.args[used.index].value == used.value && used.index > subcommand;
+        if reading.does == Does::Look
+            && reading.uses.iter().any(|used| {
+                is_detached(used)
+                    && used.value.as_str().len() > 1
+                    && used.value.as_str().starts_with('-')
+                    && !used.value.as_str()[1..].starts_with(|c: char| c.is_ascii_digit() || c == ' ')
+            })
+        {
+            self.parts[at].require(Need::ExactRule);
+            reading.walk = reading.walk.max(Walk::Tracked);
+        }
+        if reading.name == "git push"
+            && reading.operands.iter().any(|at| invocation.args[*at].value.as_str().starts_with('+'))
+        {
+            reading.options.push(toolgate_programs::Given {
+                name: "-f".into(),
+                value: None,
+                index: invocation.args.len(),
+                listed: true,
+            });
+        }
+
+        let roots = self.own_roots(&state.cwd);
+        if roots.is_none() && !reading.subcommands.is_empty() {
+            self.parts[at].require(Need::Rule);
+        }
+        let walk = if self.disturbed.staged && reading.walk == Walk::Tracked { Walk::Unignored } else { reading.walk };
+        self.disturbed.staged |= matches!(reading.name.as_str(), "git add" | "git update-index");
+        let top = roots.clone().unwrap_or_else(|| self.any_roots(&state.cwd));
+        let rest = self.touch_pathspecs(reading, walk, &top, state);
+        self.touch_arguments(&rest, &state.cwd, &state.cwd);
+
+        let echoes_operands = reading.name == "git rev-parse"
+            && reading.operands.iter().any(|at| !is_plain_revision(invocation.args[*at].value.as_str()));
+        match (reading.prints, roots) {
+            _ if echoes_operands => Stream::Unknown,
+            (Prints::RepositoryRoot, Some(roots)) if reading.operands.is_empty() => Stream::line(&roots),
+            (Prints::RepositoryPaths, Some(roots)) => Stream::Paths {
+                lines: Choices::one(Value::with_holes(format!("{}/{}", hole::DEEP, hole::NAME))),
+                cwd: roots,
+            },
+            (Prints::Paths, _) => self.tracked_paths(reading, state),
+            // What it cannot resolve, it prints back.
+            (Prints::Word, _) if reading.name == "git rev-parse" => Stream::Lines(Choices::hole(hole::REF)),
+            _ => self.output_of(reading, &invocation.args, state),
+        }
+    }
+
+    /// The options before the subcommand.
+    fn follow_git_options(
+        &mut self,
+        at: usize,
+        reading: &Reading,
+        subcommand: usize,
+        invocation: &Invocation,
+        state: &State,
+    ) {
+        let mut is_skippable = reading.opaque.is_none_or(|opaque| opaque == 0 || opaque >= subcommand);
+        for given in reading.options.iter().filter(|given| given.index < subcommand) {
+            let Some(value) = &given.value else { continue };
+            let setting = value.as_str().to_ascii_lowercase();
+            let key = setting.split('=').next().unwrap_or_default();
+            let is_listed = |entry: &str| {
+                entry == key || (entry.ends_with('.') && key.starts_with(entry) && hole::first(key).is_none())
+            };
+            match given.name.as_str() {
+                "-C" => {
+                    is_skippable &= self.spots(&Value::text("."), &state.cwd).is_some_and(|spots| {
+                        spots.iter().all(|spot| self.engine.is_working_directory(&spot.real, self.view))
+                    })
+                }
+                "-c" if HARMLESS_SETTINGS.split_ascii_whitespace().any(is_listed)
+                    || HARMLESS_VALUES.contains(&setting.as_str()) => {}
+                name => {
+                    self.parts[at].require(Need::ExactRule);
+                    self.hazards.unfollowed |= name == "--config-env"
+                        || (name == "-c" && (hole::first(key).is_some() || key.starts_with("include")));
+                    if name == "-c" {
+                        self.follow_git_setting(at, key, value, invocation, subcommand, state);
+                    }
+                }
+            }
+        }
+        if is_skippable {
+            self.parts[at].skippable = (1..subcommand).collect();
+        }
+    }
+
+    fn follow_git_setting(
+        &mut self,
+        at: usize,
+        key: &str,
+        setting: &Value,
+        invocation: &Invocation,
+        subcommand: usize,
+        state: &State,
+    ) {
+        let value = setting.as_str().split_once('=').map_or("", |(_, value)| value);
+        let is_alias = key.starts_with("alias.");
+        if is_alias && !value.starts_with('!') {
+            let words = ["git"]
+                .into_iter()
+                .chain(value.split_ascii_whitespace())
+                .map(|word| Arg::one(Value::with_holes(word.replace(['"', '\'', '\\'], ""))));
+            let args = words.chain(invocation.args.iter().skip(subcommand + 1).cloned()).collect();
+            self.inside_part(Outer { part: at, at: None, vouches: false }, |analyzer| {
+                analyzer.invoke(Invocation { args, ..invocation.clone() }, state.clone())
+            });
+        } else if is_alias
+            || key.starts_with("pager.")
+            || COMMAND_SETTINGS.split_ascii_whitespace().any(|last| key.rsplit('.').next() == Some(last))
+        {
+            let command = Value::with_holes(format!("{} \"$@\"", value.trim_start_matches('!')));
+            self.follow_child_shell(at, &command, invocation.span, state.for_child(), false);
+        }
+    }
+
+    /// The roots of the checkouts that git may find from `cwd`, if each is the project's own.
+    fn own_roots(&self, cwd: &Choices) -> Option<Choices> {
+        let own = self.engine.places.repository.as_ref();
+        let roots = self.spots(&Value::text("."), cwd)?.into_iter().map(|spot| {
+            // The call itself may have laid out a repository below the root.
+            let is_settled = !self.disturbed.repository || own.is_some_and(|own| own.root == spot.real);
+            match git::discover(&spot.real, own, self.view) {
+                Discovery::Checkout(found) if is_settled && own.is_some_and(|own| own.owns(&found)) => {
+                    Some(Value::text(&found.root))
+                }
+                Discovery::None
+                    if !self.disturbed.created
+                        && own.is_none()
+                        && self.engine.places.project.below(&spot.real).is_some() =>
+                {
+                    Some(Value::text(&spot.real))
+                }
+                _ => None,
+            }
+        });
+        roots.collect::<Option<Vec<_>>>().map(Choices::of)
+    }
+
+    /// Where paths from the top start, in a repository that is not the project's own.
+    fn any_roots(&self, cwd: &Choices) -> Choices {
+        cwd.map(|folder| {
+            match folder
+                .exact()
+                .and_then(|folder| self.view.resolve(folder))
+                .map(|folder| git::discover(&folder, None, self.view))
+            {
+                Some(Discovery::Checkout(found)) => Value::text(&found.root),
+                _ => folder.clone(),
+            }
+        })
+    }
+
+    /// Adds the effects of revisions and pathspecs, and gives the reading with the plain paths that are left.
+    fn touch_pathspecs(&mut self, reading: &Reading, walk: Walk, top: &Choices, state: &State) -> Reading {
+        let shows_content = matches!(reading.walk, Walk::Tracked);
+        let changes_files = matches!(reading.name.as_str(), "git checkout");
+        // git itself keeps these inside the repository, so they need no cover.
+        let implied = |access, path: Value| Touch { actor: Actor::Implied, walk, ..Touch::new(access, path) };
+        let mut rest = Reading { uses: Vec::new(), walk, ..reading.clone() };
+        let (mut is_narrowed, mut shows_commit) = (false, reading.uses_of(Role::Revision).next().is_none());
+        for used in &reading.uses {
+            let text = used.value.as_str();
+            let is_pathspec = used.operand
+                && matches!(
+                    used.role,
+                    Role::Read | Role::List | Role::Revision | Role::Write | Role::Edit | Role::Delete
+                )
+                && reading.walk < Walk::Visible;
+            let access = match used.role {
+                Role::Write | Role::Edit | Role::Delete => Access::Write,
+                Role::Revision if changes_files => Access::Write,
+                _ if shows_content || used.role == Role::Read => Access::Read,
+                _ => Access::List,
+            };
+            if let Some(path) = blob_path(text).filter(|_| used.role == Role::Revision) {
+                let start = if path.starts_with("./") || path.starts_with("../") { &state.cwd } else { top };
+                self.touch(
+                    Touch { walk: Walk::None, ..implied(Access::Read, Value::with_holes(format!("./{path}"))) },
+                    start,
+                );
+            } else if !is_pathspec {
+                rest.uses.push(used.clone());
+            } else if text.starts_with(':') || text.contains(['*', '?', '[', '\\']) {
+                let is_exclusion = text.starts_with(":!") || text.starts_with(":^") || text.starts_with(":(exclude");
+                let (folder, filters) = pathspec_scope(text);
+                let touch = Touch {
+                    filters: Rc::new(filters),
+                    walk: walk.max(Walk::Tracked),
+                    ..implied(access, Value::with_holes(folder))
+                };
+                (!is_exclusion && (shows_content || access.changes()))
+                    .then(|| self.touch(touch, if text.starts_with(':') { top } else { &state.cwd }));
+                is_narrowed |= !is_exclusion;
+            } else if used.role != Role::Revision {
+                is_narrowed = true;
+                if used.value.is_open() && !used.value.may_hide_option() && reading.name != "git diff" {
+                    self.touch(implied(access, used.value.clone()), &state.cwd);
+                } else {
+                    rest.uses.push(used.clone());
+                }
+            } else if self.may_be_a_path(&used.value, reading, state) {
+                is_narrowed |= used.value.exact().is_some()
+                    && !self.disturbed.removed
+                    && !reading.uses.iter().any(|other| other.operand && other.role != Role::Revision);
+                rest.uses.push(Use {
+                    role: [Role::List, Role::Read, Role::Create, Role::Write][access as usize],
+                    ..used.clone()
+                });
+            } else {
+                shows_commit = true;
+            }
+        }
+        if shows_content
+            && !is_narrowed
+            && (shows_commit
+                || reading.name == "git diff"
+                || !matches!(reading.name.as_str(), "git show" | "git cat-file"))
+        {
+            self.touch(
+                implied(Access::Read, Value::text(".")),
+                if reading.name == "git grep" { &state.cwd } else { top },
+            );
+        }
+        rest
+    }
+
+    /// Without `--`, git takes a revision for a path only if that is on disk.
+    fn may_be_a_path(&self, revision: &Value, reading: &Reading, state: &State) -> bool {
+        if revision.has_unknown() {
+            // Only `git diff` reads outside the repository.
+            return reading.name == "git diff" && reading.operands.len() > 1;
+        }
+        let exists = |path: &Value| {
+            path.exact().is_some_and(|path| self.view.locate(path).is_none_or(|(_, entry)| entry != Entry::Missing))
+        };
+        let is_usual = revision.as_str().starts_with("HEAD") && !revision.as_str().contains('/');
+        revision.has_glob() || (!is_usual && super::files::absolute(revision, &state.cwd).iter().any(exists))
+    }
+
+    /// The output of `git ls-files`.
+    fn tracked_paths(&self, reading: &Reading, state: &State) -> Stream {
+        let mut lines = Vec::new();
+        let mut specs: Vec<&str> = reading
+            .uses
+            .iter()
+            .filter(|used| used.operand && used.role != Role::Text && used.role != Role::Revision)
+            .map(|used| used.value.as_str())
+            .collect();
+        specs.extend(specs.is_empty().then_some("."));
+        for spec in specs {
+            let (folder, name) = match spec.split_once('*') {
+                _ if spec.starts_with(':') || spec.contains(['?', '[', '\\']) || spec.contains("..") => {
+                    return Stream::Unknown;
+                }
+                Some((start, end)) => (
+                    &start[..start.rfind('/').map_or(0, |slash| slash + 1)],
+                    end.rsplit(['*', '/']).next().unwrap_or_default(),
+                ),
+                None => (spec, ""),
+            };
+            lines.extend(Some(Value::with_holes(spec)).filter(|_| !spec.contains('*') && spec != "."));
+            let folder = if matches!(folder, "" | ".") { String::new() } else { paths::join(folder, "") };
+            lines.push(Value::with_holes(format!("{folder}{}/{}{name}", hole::DEEP, hole::NAME)));
+        }
+        Stream::Paths { lines: Choices::of(lines), cwd: state.cwd.clone() }
+    }
+}
+
+fn is_plain_revision(text: &str) -> bool {
+    !text.starts_with(['/', '.', '-', '~'])
+        && !text.contains("/.")
+        && text.chars().all(|c| {
+            c.is_alphanumeric() || "/._-~^@{}".contains(c) || matches!(c, hole::WORD | hole::REF | hole::NUMBER)
+        })
+}
+
+/// The path in `REV:path`, `:path` or `:2:path`.
+fn blob_path(revision: &str) -> Option<&str> {
+    let after_braces = revision
+        .find('{')
+        .filter(|open| revision.find(':') > Some(*open))
+        .and_then(|open| Some(open + revision[open..].find('}')?))
+        .unwrap_or(0);
+    let (before, path) = revision[after_braces..].split_once(':')?;
+    let is_staged = before.is_empty() && after_braces == 0;
+    let path = path
+        .strip_prefix(['0', '1', '2', '3'])
+        .and_then(|rest| rest.strip_prefix(':'))
+        .filter(|_| is_staged)
+        .unwrap_or(path);
+    (!(is_staged && path.starts_with(['/', '(', '!', '^']))).then_some(path)
+}
+
+/// The folder that a pathspec with wildcards or magic stays in, and the names that it takes there.
+fn pathspec_scope(spec: &str) -> (String, Filters) {
+    let mut filters = Filters::default();
+    let wild = spec.find(['*', '?', '[', '\\']).filter(|_| !spec.starts_with(':')).unwrap_or(0);
+    // Here `*` also matches `/`, so only the text after the last one is sure to be in the name.
+    if let Some((_, end)) = spec
+        .rsplit_once('*')
+        .filter(|(_, end)| !end.contains(['/', '?', '[', ']', '\\', '{']) && !spec.starts_with(':'))
+    {
+        filters.include(&format!("*{end}"));
+    }
+    (format!("./{}", &spec[..spec[..wild].rfind('/').unwrap_or(0)]).replace(".//", "/"), filters)
+}

@@ -1,0 +1,177 @@
+//! What flows through a pipe or comes out of a substitution.
+
+use super::Analyzer;
+use super::state::{Choices, State};
+use toolgate_programs::{Prints, Reading, Role};
+use toolgate_value::{Arg, Value, hole};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Stream {
+    /// The call's own input, which is no pipe.
+    Inherited,
+    Unknown,
+    /// Input that a `while read` around this command relies on.
+    Borrowed,
+    /// All of it is one of these.
+    Text(Choices),
+    /// Any number of lines, each one of these.
+    Lines(Choices),
+    /// As `Lines`, for paths that start from `cwd`. The disk is searched for odd names only if they are used.
+    Paths {
+        lines: Choices,
+        cwd: Choices,
+    },
+}
+
+impl Stream {
+    pub fn line(values: &Choices) -> Self {
+        Self::Text(values.map(|value| Value::with_holes(format!("{}\n", value.as_str()))))
+    }
+
+    /// What a command gets when others may have read some of it.
+    pub fn shared(&self) -> Self {
+        match self {
+            Self::Inherited | Self::Unknown => self.clone(),
+            _ => Self::Borrowed,
+        }
+    }
+
+    /// Some of its lines, in any order.
+    pub fn lines(&self) -> Self {
+        match self {
+            Self::Text(texts) => Self::Lines(Choices::of(
+                texts.iter().flat_map(|text| text.as_str().split_terminator('\n')).map(Value::with_holes),
+            )),
+            Self::Borrowed | Self::Inherited => Self::Unknown,
+            other => other.clone(),
+        }
+    }
+
+    /// This, and then `next`.
+    pub fn then(self, next: Self) -> Self {
+        match (self, next) {
+            (Self::Paths { lines, cwd }, Self::Paths { lines: more, cwd: other }) => {
+                Self::Paths { lines: lines.or(&more), cwd: cwd.or(&other) }
+            }
+            _ => Self::Unknown,
+        }
+    }
+
+    pub fn has_secret(&self) -> bool {
+        matches!(self, Self::Text(values) | Self::Lines(values) if values.iter().any(Value::has_secret))
+    }
+}
+
+impl Analyzer<'_> {
+    pub(super) fn print(&mut self, stream: Stream) {
+        self.printed = Some(match self.printed.take() {
+            Some(earlier) => earlier.then(stream),
+            None => stream,
+        });
+    }
+
+    /// What `follow` prints, in a subshell. Unless it is `sure` to run, it may print nothing.
+    pub(super) fn capture<T>(&mut self, follow: impl FnOnce(&mut Self) -> T, sure: bool) -> Stream {
+        let outer = self.printed.take();
+        follow(self);
+        match std::mem::replace(&mut self.printed, outer) {
+            None => Stream::Text(Choices::one(Value::default())),
+            Some(Stream::Text(texts)) if !sure => Stream::Text(texts.or_empty()),
+            Some(stream) => stream,
+        }
+    }
+
+    /// The values that one line of `stream` may have.
+    pub(super) fn line_values(&mut self, stream: &Stream) -> Choices {
+        match stream.lines() {
+            Stream::Lines(lines) => lines,
+            Stream::Paths { lines, cwd } if !lines.iter().any(|line| self.has_misleading_match(line, &cwd)) => lines,
+            _ => Choices::unknown(),
+        }
+    }
+
+    /// What a described program prints.
+    pub(super) fn output_of(&mut self, reading: &Reading, args: &[Arg], state: &State) -> Stream {
+        let paths = || {
+            reading
+                .uses
+                .iter()
+                .filter(|used| used.operand && matches!(used.role, Role::Read | Role::List))
+                .map(|used| &used.value)
+        };
+        let has_files = paths().any(|path| path.as_str() != "-");
+        let operand = match reading.operands.as_slice() {
+            [only] if reading.options.is_empty() && !args[*only].many => Some(&args[*only].value),
+            _ => None,
+        };
+        match (reading.name.as_str(), reading.prints) {
+            ("cat", _) if args.len() == 1 => self.context.stdin.clone(),
+            ("pwd", _) if !reading.has("-P") => Stream::line(&state.cwd),
+            ("basename", _) => {
+                let suffix = reading
+                    .operands
+                    .get(1)
+                    .and_then(|at| args[*at].value.exact())
+                    .filter(|_| reading.options.is_empty() && args.len() == 3);
+                let name = operand
+                    .or(suffix.map(|_| &args[1].value))
+                    .filter(|path| !path.is_open())
+                    .map(|path| crate::paths::file_name(path.as_str()));
+                let stem = name
+                    .filter(|name| !name.is_empty())
+                    .and_then(|name| suffix.map_or(Some(name), |suffix| name.strip_suffix(suffix)));
+                stem.filter(|stem| !stem.is_empty())
+                    .map_or(Stream::Unknown, |stem| Stream::line(&Choices::one(Value::with_holes(stem))))
+            }
+            ("dirname", _) => {
+                operand.filter(|path| !path.is_open()).map_or(Stream::Unknown, |path| {
+                    let folder = path
+                        .as_str()
+                        .trim_end_matches('/')
+                        .rsplit_once('/')
+                        .map(|(folder, _)| if folder.is_empty() { "/" } else { folder });
+                    Stream::line(&Choices::one(Value::with_holes(
+                        folder.unwrap_or(if path.as_str().starts_with('/') { "/" } else { "." }),
+                    )))
+                })
+            }
+            ("seq", _) if args[1..].iter().all(|arg| arg.value.is_number()) => {
+                Stream::Lines(Choices::hole(hole::NUMBER))
+            }
+            ("date", _) => {
+                match operand.and_then(Value::exact).and_then(|format| format.strip_prefix('+')).and_then(date_shape) {
+                    Some(shape) => Stream::line(&Choices::one(shape)),
+                    None => Stream::Unknown,
+                }
+            }
+            (_, Prints::Lines) if !has_files => self.context.stdin.lines(),
+            (_, Prints::Number)
+                if !has_files
+                    || (reading.name == "grep" && paths().count() == 1 && operand_is_single(reading, args)) =>
+            {
+                Stream::line(&Choices::hole(hole::NUMBER))
+            }
+            (_, Prints::Word) => Stream::Lines(Choices::hole(hole::WORD)),
+            (_, Prints::Ref) => Stream::Lines(Choices::hole(hole::REF)),
+            (_, Prints::Paths) => self.paths_below(paths(), reading, state),
+            (_, Prints::Names) => self.names_in(paths(), reading, state),
+            _ => Stream::Unknown,
+        }
+    }
+}
+
+fn operand_is_single(reading: &Reading, args: &[Arg]) -> bool {
+    reading.walk == toolgate_programs::Walk::None && reading.operands.iter().all(|at| !args[*at].many)
+}
+
+/// What `date +FORMAT` prints, if all its fields are numbers.
+fn date_shape(format: &str) -> Option<Value> {
+    let format = format.replace("%F", "%Y-%m-%d").replace("%T", "%H:%M:%S");
+    let mut fields = format.split('%');
+    let mut shape = Value::text(fields.next()?);
+    for field in fields {
+        shape.push(hole::NUMBER.encode_utf8(&mut [0; 4]));
+        shape.push(field.strip_prefix(['Y', 'y', 'm', 'd', 'H', 'M', 'S', 's', 'j', 'N'])?);
+    }
+    Some(shape)
+}
