@@ -1,0 +1,90 @@
+import { type Answer, type Errands, failure } from "./errands.js";
+import cores from "./generated/cores.js";
+import type { Tally } from "./generated/interfaces/toolgate-engine-services.js";
+import { type ImportObject, instantiate, type Root } from "./generated/toolgate.js";
+import type { Platform } from "./platform.js";
+import type { Setup } from "./setup.js";
+import type { HookCall, ModelCall } from "./types.js";
+
+/** The component's core modules, by name. */
+export type Compiled = Record<string, WebAssembly.Module>;
+
+let compiled: Promise<Compiled> | undefined;
+
+/** Compiles the component, once for all gates. */
+export function compile(platform: Platform): Promise<Compiled> {
+  compiled ??= Promise.all(
+    Object.entries(cores).map(
+      async ([name, text]) => [name, await WebAssembly.compile(await platform.unpack(text))] as const,
+    ),
+  ).then((modules) => Object.fromEntries(modules));
+  return compiled;
+}
+
+function attempt<T>(question: () => T): Answer<T> {
+  try {
+    return { tag: "ok", val: question() };
+  } catch (error) {
+    return failure(error);
+  }
+}
+
+/** One running copy of the component. It holds nothing but caches, so it can be dropped at any time. */
+export class Instance {
+  readonly exports: Root;
+  /** Those of the decision that is being made. */
+  errands: Errands | undefined;
+
+  readonly #platform: Platform;
+  #loaded: Setup | undefined;
+  #changeTests: (() => boolean)[] = [];
+  /** While settings load. A path is stamped before it is read, or a change in between would go unseen. */
+  #stamps: Map<string, () => boolean> | undefined;
+
+  constructor(modules: Compiled, platform: Platform, denials: (session: string) => Tally) {
+    this.#platform = platform;
+    const { read, inspect, entries } = platform.disk;
+    const disk = {
+      read: (path: string, offset: bigint, length: number) => {
+        const answer = () => attempt(() => read(this.#stamped(path), offset, length));
+        return this.errands?.once(`${offset} ${length} ${path}`, answer) ?? answer();
+      },
+      inspect: (path: string) => attempt(() => inspect(this.#stamped(path))),
+      entries: (folder: string) => attempt(() => entries(this.#stamped(folder))),
+    };
+    const services = {
+      runHook: (call: HookCall) => this.errands?.runHook(call) ?? failure("no call is being judged"),
+      classify: (call: ModelCall) => this.errands?.classify(call) ?? failure("no call is being judged"),
+      denials,
+    };
+    // The bindings look imports up without their version and take whole results, though their types say neither.
+    const imports = { "toolgate:engine/disk": disk, "toolgate:engine/services": services } as unknown as ImportObject;
+    this.exports = instantiate((name) => modules[name] as WebAssembly.Module, imports);
+  }
+
+  /** Configures the engine but reads no settings yet, which is enough to word a failure. */
+  configure(setup: Setup): void {
+    this.#loaded = undefined;
+    this.exports.gate.configure(setup.config(this.exports.gate.variables()));
+  }
+
+  /** Loads the settings, unless those in memory are from `setup` and their files are unchanged. */
+  refresh(setup: Setup): void {
+    if (this.#loaded === setup && !this.#changeTests.some((mayHaveChanged) => mayHaveChanged())) return;
+    const stamps = new Map<string, () => boolean>();
+    this.#stamps = setup.watch ? stamps : undefined;
+    try {
+      this.configure(setup);
+      const watched = new Set(this.exports.gate.watched());
+      this.#changeTests = setup.watch ? [...watched].map((path) => stamps.get(path) ?? this.#platform.stamp(path)) : [];
+      this.#loaded = setup;
+    } finally {
+      this.#stamps = undefined;
+    }
+  }
+
+  #stamped(path: string): string {
+    if (this.#stamps?.has(path) === false) this.#stamps.set(path, this.#platform.stamp(path));
+    return path;
+  }
+}

@@ -1,0 +1,63 @@
+// Node's side of `wit/disk.wit`.
+
+import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readlinkSync, readSync } from "node:fs";
+import type { Entry, Listing } from "../generated/interfaces/toolgate-engine-disk.js";
+
+const LONGEST_NAME = 255;
+const strictUtf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+
+function isMissing(path: string, code: string | undefined): boolean {
+  // A path that is too long only as a whole can exist, and be reached through a link.
+  if (code === "ENAMETOOLONG") return path.split("/").some((name) => Buffer.byteLength(name) > LONGEST_NAME);
+  return code === "ENOENT" || code === "ENOTDIR" || path.includes("\0");
+}
+
+function unlessMissing<T>(path: string, question: () => T, alsoMissing?: "EACCES"): T | undefined {
+  try {
+    return question();
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (isMissing(path, code) || (alsoMissing && code === alsoMissing)) return undefined;
+    throw error;
+  }
+}
+
+export function read(path: string, offset: bigint, length: number): Uint8Array | undefined {
+  // Opening a pipe would otherwise wait for a writer.
+  const file = unlessMissing(path, () =>
+    openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY),
+  );
+  if (file === undefined) return undefined;
+  try {
+    const stats = fstatSync(file);
+    if (!stats.isFile()) throw new Error("it is not a regular file");
+    const start = Number(offset);
+    const bytes = new Uint8Array(Math.max(0, Math.min(length, stats.size - start)));
+    let filled = 0;
+    while (filled < bytes.length) {
+      const count = readSync(file, bytes, filled, bytes.length - filled, start + filled);
+      if (count === 0) break;
+      filled += count;
+    }
+    return bytes.subarray(0, filled);
+  } finally {
+    closeSync(file);
+  }
+}
+
+export function inspect(path: string): Entry {
+  const stats = unlessMissing(path, () => lstatSync(path, { throwIfNoEntry: false }), "EACCES");
+  if (!stats) return { tag: "missing" };
+  if (stats.isSymbolicLink()) return { tag: "link", val: strictUtf8.decode(readlinkSync(path, "buffer")) };
+  return { tag: stats.isDirectory() ? "folder" : "file" };
+}
+
+export function entries(folder: string): Listing {
+  const files: string[] = [];
+  const folders: string[] = [];
+  const links: string[] = [];
+  for (const entry of unlessMissing(folder, () => readdirSync(folder, { withFileTypes: true }), "EACCES") ?? []) {
+    (entry.isDirectory() ? folders : entry.isSymbolicLink() ? links : files).push(entry.name);
+  }
+  return { files: files.join("/"), folders: folders.join("/"), links: links.join("/") };
+}

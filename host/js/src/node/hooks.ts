@@ -1,0 +1,43 @@
+import { spawn } from "node:child_process";
+import type { HookCall, HookOutput } from "../types.js";
+
+const LONGEST_OUTPUT = 4 << 20;
+
+/** Runs a PermissionRequest hook. When `signal` aborts, the hook and all that it started are killed. */
+export function runHook(
+  { argv: [program = "", ...args], cwd, env, input }: HookCall,
+  signal: AbortSignal,
+): Promise<HookOutput> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const child = spawn(program, args, {
+      cwd,
+      env: { ...process.env, ...Object.fromEntries(env) },
+      stdio: ["pipe", "pipe", "ignore"],
+      // In a process group of its own, so that it can be killed with its children.
+      detached: true,
+    });
+    const stop = (cause: Error) => {
+      reject(cause);
+      child.stdout.destroy();
+      try {
+        if (child.pid) process.kill(-child.pid, "SIGKILL");
+      } catch {
+        // They have all ended already.
+      }
+    };
+    signal.addEventListener("abort", () => stop(signal.reason as Error));
+
+    let stdout = "";
+    child.stdout.setEncoding("utf8").on("data", (text: string) => {
+      stdout += text;
+      if (stdout.length > LONGEST_OUTPUT) stop(new Error("it printed more than 4 MiB"));
+    });
+    child.on("error", reject).on("close", (exitCode, killer) => {
+      if (exitCode === null) reject(new Error(`it was ended by ${String(killer)}`));
+      else resolve({ exitCode, stdout });
+    });
+    // A hook need not read its input.
+    child.stdin.on("error", () => undefined).end(input);
+  });
+}

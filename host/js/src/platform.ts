@@ -1,0 +1,20 @@
+// All that differs between Node and a browser.
+
+import type * as imported from "./generated/interfaces/toolgate-engine-disk.js";
+import type { GateOptions, HookRunner } from "./types.js";
+
+/** `wit/disk.wit`, where a failure is a thrown error. */
+export type Disk = Pick<typeof imported, "read" | "inspect" | "entries">;
+
+export interface Platform {
+  /** Fills in `cwd`, `home` and the like. */
+  withDefaults(options: GateOptions): GateOptions;
+  /** Where managed settings live. */
+  system: "linux" | "macos";
+  /** Decodes gzipped bytes from base 64. */
+  unpack(text: string): BufferSource | Promise<BufferSource>;
+  disk: Disk;
+  /** Notes how `path` is now, and gives a test for whether it may have changed since. */
+  stamp(path: string): () => boolean;
+  runHook: HookRunner;
+}

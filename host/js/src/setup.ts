@@ -1,0 +1,55 @@
+import { modelClient } from "./model.js";
+import type { Platform } from "./platform.js";
+import type { GateOptions, HookRunner, ModelClient, Rules } from "./types.js";
+
+const CLASSIFIER_TIMEOUT_MS = 25_000;
+
+/** The rules that live only in a gate's memory. */
+export type HeldRules = Record<"session" | "command", Rules>;
+
+/** A gate's options, split into what the engine is told and what the host keeps. */
+export interface Setup {
+  /** The argument of `gate.configure`, given the names of the variables that the engine reads. */
+  config(variables: string[]): string;
+  watch: boolean;
+  runHook: HookRunner;
+  callModel: ModelClient;
+  classifierTimeoutMs: number;
+}
+
+export function setUp(options: GateOptions, held: HeldRules, platform: Platform): Setup {
+  // The rest goes to the engine as it is, so that it refuses a misspelt option by name.
+  const {
+    settings,
+    sources = [],
+    env = {},
+    watch = true,
+    hooks,
+    classify,
+    apiKey,
+    classifierTimeoutMs,
+    ...rest
+  } = platform.withDefaults(options);
+  const inMemory = Object.entries(held).filter(([, rules]) => Object.keys(rules).length > 0);
+  const config = structuredClone({
+    ...rest,
+    platform: platform.system,
+    settings: [
+      ...(settings === undefined ? [] : [{ source: "flag", json: settings }]),
+      ...sources,
+      ...inMemory.map(([source, permissions]) => ({ source, json: { permissions } })),
+    ],
+    hooks: Boolean(hooks),
+    classify: Boolean(classify ?? rest.classifier),
+  });
+  return {
+    config: (names) => JSON.stringify({ ...config, env: Object.fromEntries(names.map((name) => [name, env[name]])) }),
+    watch: watch && !rest.disk,
+    runHook: typeof hooks === "function" ? hooks : platform.runHook,
+    callModel:
+      typeof classify === "function"
+        ? classify
+        : modelClient({ anthropic: apiKey ?? env.ANTHROPIC_API_KEY, openai: apiKey ?? env.OPENAI_API_KEY }),
+    classifierTimeoutMs: classifierTimeoutMs ?? CLASSIFIER_TIMEOUT_MS,
+  };
+}

@@ -1,0 +1,224 @@
+// What goes into a gate and what comes out. `wit/` defines the JSON behind these types.
+
+/** How much runs without a rule. */
+export type Mode = "default" | "acceptEdits" | "plan" | "bypassPermissions" | "dontAsk" | "auto";
+
+/** Where settings come from. Rules from all sources are pooled. */
+export type Source = "policy" | "flag" | "user" | "project" | "local" | "cli" | "command" | "session";
+
+export type Verdict = "allow" | "ask" | "deny";
+
+/** What became of a call, as auto mode counts denials. */
+export type Outcome = "allowed" | "blocked";
+
+/** A harness whose hook protocol the engine speaks. */
+export type Harness = "claude" | "codex" | "gemini" | "cursor" | "copilot" | "opencode";
+
+/** Rules such as `Bash(npm test:*)`, by what they do. */
+export type Rules = Partial<Record<Verdict, readonly string[]>>;
+
+/** Settings for one source: a file to read, its text, or its content. Beside the last two, `file` is a label. */
+export type SourceSettings = { source: Source } & (
+  { file: string } | { text: string; file?: string } | { json: object; file?: string }
+);
+
+/** A disk in memory, by absolute path. A path in `files` that ends in `/` is a folder. */
+export interface VirtualDisk {
+  files?: Record<string, string>;
+  links?: Record<string, string>;
+}
+
+/** A PermissionRequest hook from a trusted settings file. */
+export interface HookCall {
+  /** The program and its arguments. */
+  argv: string[];
+  cwd: string;
+  /** Variables to add to the environment. */
+  env: [string, string][];
+  /** The event, for standard input. */
+  input: string;
+  timeoutMs: number;
+}
+
+export interface HookOutput {
+  exitCode: number;
+  stdout: string;
+}
+
+/** An HTTP POST to the classifier's model, complete but for the key. */
+export interface ModelCall {
+  provider: "anthropic" | "openai";
+  url: string;
+  headers: [string, string][];
+  body: string;
+}
+
+export interface ModelReply {
+  status: number;
+  body: string;
+}
+
+/** `signal` aborts when the time is up or the check is cancelled. */
+export type HookRunner = (call: HookCall, signal: AbortSignal) => HookOutput | Promise<HookOutput>;
+export type ModelClient = (call: ModelCall, signal: AbortSignal) => ModelReply | Promise<ModelReply>;
+
+/** Auto mode's model. What is left out comes from the user's toolgate configuration. */
+export interface Classifier {
+  provider?: ModelCall["provider"];
+  /** The server's root, without `/v1`. */
+  url?: string;
+  model?: string;
+  stages?: "both" | "fast" | "thinking";
+}
+
+export interface GateOptions {
+  /** The project's root. Default: the repository around `cwd`, else `cwd`. */
+  project?: string;
+  /** The working directory of requests that give none. Default: `project`, else the process's. */
+  cwd?: string;
+  /** The user's home folder. Default: `HOME`. In Node with neither, nothing is allowed. */
+  home?: string;
+  /** The mode of requests that give none. Default: the settings' `defaultMode`. */
+  mode?: Mode;
+  /** The `flag` source, shaped like a `settings.json`. */
+  settings?: object;
+  /** Further settings, for any source. */
+  sources?: readonly SourceSettings[];
+  /** Whether settings files are read from their usual places. Default true. */
+  discover?: boolean;
+  /** Whether the project's own files may widen. Default: what the user recorded. */
+  trusted?: boolean;
+  /** Whether each call first looks for changed settings files, at one `stat` a file. Default true. */
+  watch?: boolean;
+  /** Replaces the real disk. In a browser the default is an empty one. */
+  disk?: VirtualDisk;
+  /** Where variables such as `HOME` and `CLAUDE_CONFIG_DIR` are looked up. Default: `process.env`. */
+  env?: Record<string, string | undefined>;
+  /** Whether shell commands will run in the sandbox. Default false. */
+  sandboxed?: boolean;
+  /** Whether an ask goes to the PermissionRequest hooks, or the function that runs them. Default false. */
+  hooks?: boolean | HookRunner;
+  classifier?: Classifier;
+  /** Whether auto mode may call a model, or the function that does. Default: whether `classifier` is given. */
+  classify?: boolean | ModelClient;
+  /** The model's key. Default: `ANTHROPIC_API_KEY` or `OPENAI_API_KEY`. The engine never sees it. */
+  apiKey?: string;
+  /** One deadline for all the model calls of a decision. Default 25,000. */
+  classifierTimeoutMs?: number;
+}
+
+/** A tool call, with the field names of Claude Code's hook payload. */
+export interface ToolRequest {
+  tool_name: string;
+  tool_input: unknown;
+  /** Comes back in the decision. */
+  id?: unknown;
+  cwd?: string;
+  permission_mode?: Mode;
+  /** Denials are counted for each session. */
+  session_id?: string;
+  /** The transcript that the classifier reads. */
+  transcript_path?: string;
+  scratchpad_dir?: string;
+}
+
+/** A rule, and where it was written. Lines count from 1. */
+export interface Citation {
+  rule: string;
+  kind: Verdict;
+  source: Source;
+  file: string;
+  line: number;
+}
+
+export interface Effect {
+  /** Such as `run`, `read`, `write`, `delete`, `query`, `reach` or `unknown`. */
+  kind: string;
+  target: string;
+}
+
+/** One command that could run, or the one thing that another tool does. */
+export interface Part {
+  /** Start and end, in UTF-8 bytes of the command. */
+  span: [number, number];
+  argv: string[];
+  verdict: Verdict;
+  code: string;
+  effects: Effect[];
+  rules: Citation[];
+}
+
+export interface Decision {
+  id?: unknown;
+  verdict: Verdict;
+  /** Stable across releases, such as `deny-rule`. Branch on this, never on `message`. */
+  code: string;
+  /** A sentence for a person, with control characters escaped. */
+  message: string;
+  /** Allow rules that together would turn this ask into an allow. */
+  suggestions: string[];
+  /** The deciding rules. */
+  rules: Citation[];
+  parts: Part[];
+  /** The input to run in place of the request's, when a hook rewrote it. */
+  updated_input?: Record<string, unknown>;
+  /** Rules that a hook asks to keep, in `file` or else for the session. That is for the embedder to do. */
+  added_rules?: { rule: string; kind: Verdict; file?: string }[];
+  /** The tokens that the classifier was sent and wrote, if it was called. */
+  usage?: { requests: number; input_tokens: number; cached_tokens: number; output_tokens: number };
+  /** What to `record`, if the decision is acted on. */
+  outcome?: Outcome;
+}
+
+/** The answer to a harness's hook event. */
+export interface HookAnswer {
+  /** In the harness's own format. Empty when toolgate has no opinion. */
+  stdout: string;
+  session: string;
+  /** What to `record` for that session. */
+  outcome?: Outcome;
+}
+
+/** A broken, dead, shadowed or dangerous rule. */
+export interface Finding {
+  code: string;
+  severity: "error" | "warning" | "note";
+  message: string;
+  /** What to do about it. */
+  fix: string;
+  file: string;
+  line: number;
+  /** Part of that line, and the finding's place in it in UTF-8 bytes. */
+  excerpt?: { text: string; span: [number, number] };
+  /** A change that alters no verdict: it replaces `permissions[list][index]`, or removes it. */
+  edit?: { list: Verdict; index: number; replacement: string | null };
+}
+
+/** What a gate has loaded. */
+export interface Status {
+  project: string;
+  /** Null when the project's files never try to widen, so that trust was not looked up. */
+  trusted: boolean | null;
+  mode: Mode;
+  /** The user's toolgate configuration. */
+  config: Record<string, unknown>;
+  sources: { source: Source; file: string; rules: number }[];
+  /** Files that could not be read. While there is one, nothing is allowed. */
+  problems: { file: string; line: number | null; cause: string }[];
+}
+
+/** In the settings format of `@anthropic-ai/sandbox-runtime`. */
+export interface SandboxProfile {
+  network: { allowedDomains: string[]; deniedDomains: string[]; [key: string]: unknown };
+  filesystem: { denyRead: string[]; allowWrite: string[]; denyWrite: string[]; [key: string]: unknown };
+  [key: string]: unknown;
+}
+
+/** The tool calls in some lines of a transcript. */
+export interface Calls {
+  requests: ToolRequest[];
+  /** How many lines were skipped because they are not JSON objects. */
+  broken: number;
+  /** Pass this with the file's next lines. */
+  context: string;
+}

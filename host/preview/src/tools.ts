@@ -1,0 +1,60 @@
+// The tools that the page has a one-field form for.
+
+import type { ToolRequest } from "toolgate";
+
+interface Tool {
+  /** The field of `tool_input` that the person types. */
+  field: string;
+  /** The other required fields, on which no verdict depends. */
+  rest?: Record<string, string>;
+  hint: string;
+}
+
+/** The form for every other call: the whole request, as JSON. */
+export const RAW = "Other (JSON)";
+export const RAW_HINT = `{"tool_name": "mcp__github__create_issue", "tool_input": {}}`;
+
+export const TOOLS = new Map<string, Tool>([
+  ["Bash", { field: "command", hint: "git status && npm test" }],
+  ["PowerShell", { field: "command", hint: "Get-ChildItem src" }],
+  ["Read", { field: "file_path", hint: "src/index.ts" }],
+  ["Edit", { field: "file_path", rest: { old_string: "a", new_string: "b" }, hint: "src/index.ts" }],
+  ["Write", { field: "file_path", rest: { content: "" }, hint: "docs/notes.md" }],
+  ["Glob", { field: "pattern", hint: "src/**/*.ts" }],
+  ["Grep", { field: "path", rest: { pattern: "x" }, hint: "src" }],
+  ["WebFetch", { field: "url", rest: { prompt: "" }, hint: "https://example.com/guide" }],
+  ["Agent", { field: "subagent_type", rest: { description: "", prompt: "" }, hint: "Explore" }],
+  ["Skill", { field: "skill", hint: "review" }],
+]);
+
+export function isShell(tool: string): boolean {
+  return TOOLS.get(tool)?.field === "command";
+}
+
+/** The request that a form stands for. Text that is not a JSON object is left for the engine to refuse. */
+export function toRequest(tool: string, input: string, more: Partial<ToolRequest>): ToolRequest | string {
+  const form = TOOLS.get(tool);
+  if (form) return { tool_name: tool, tool_input: { ...form.rest, [form.field]: input }, ...more };
+  try {
+    return { ...(JSON.parse(input) as ToolRequest), ...more };
+  } catch {
+    return input;
+  }
+}
+
+/** The main input of a request, for a list. */
+export function mainInput({ tool_name, tool_input }: ToolRequest): string | undefined {
+  const field = TOOLS.get(tool_name)?.field;
+  const value = field && (tool_input as Record<string, unknown> | null)?.[field];
+  return typeof value === "string" ? value : undefined;
+}
+
+/** The form for a request: its tool's own, unless that would drop a field that may matter. */
+export function toForm(request: ToolRequest): { tool: string; input: string } {
+  const { tool_name, tool_input } = request;
+  const form = TOOLS.get(tool_name);
+  const input = mainInput(request);
+  const harmless = (field: string) => field === "description" || field === form?.field || field in (form?.rest ?? {});
+  if (input !== undefined && Object.keys(tool_input as object).every(harmless)) return { tool: tool_name, input };
+  return { tool: RAW, input: JSON.stringify({ tool_name, tool_input }, null, 2) };
+}

@@ -1,0 +1,68 @@
+import type { Citation, Source } from "toolgate";
+import type { PlacedPart } from "../editor/command.js";
+import { counted, shortened, visible } from "../text.js";
+import { Badge } from "./controls.js";
+
+const MOST_PARTS = 100;
+const MOST_EFFECTS = 12;
+
+export type ShowLine = (source: Source, line: number) => void;
+
+export function Rule({ citation: { rule, kind, source, line }, onShow }: { citation: Citation; onShow: ShowLine }) {
+  return (
+    <button class={`rule ${kind}`} title={`Show this ${kind} rule`} onClick={() => onShow(source, line)}>
+      <code>{visible(shortened(rule, 200))}</code>
+      <span class="place">
+        {source}:{line}
+      </span>
+    </button>
+  );
+}
+
+interface Props {
+  parts: PlacedPart[];
+  input: string;
+  /** Writes a path briefly. */
+  brief: (path: string) => string;
+  onPoint: (part: PlacedPart | undefined) => void;
+  onShow: ShowLine;
+}
+
+export function Parts({ parts, input, brief, onPoint, onShow }: Props) {
+  // A command inside a string shares that string's span, so only its arguments tell it apart.
+  const textOf = ({ argv, from, to }: PlacedPart) => (argv.length > 0 ? argv.join(" ") : input.slice(from, to));
+  return (
+    <div class="block">
+      <h2>
+        {counted(parts.length, "part")} <span class="aside">One deny stops the call. An allow needs them all.</span>
+      </h2>
+      <ol class="rows parts">
+        {parts.slice(0, MOST_PARTS).map((part) => (
+          <li onPointerEnter={() => onPoint(part)} onPointerLeave={() => onPoint(undefined)}>
+            <Badge verdict={part.verdict} />
+            <div class="what">
+              <code class="call">{visible(shortened(textOf(part), 300))}</code>
+              <ul class="effects" aria-label="Effects">
+                {part.effects.slice(0, MOST_EFFECTS).map(({ kind, target }) => (
+                  <li>
+                    <b>{kind}</b> {visible(shortened(brief(target), 120))}
+                  </li>
+                ))}
+                {part.effects.length > MOST_EFFECTS && <li>and {part.effects.length - MOST_EFFECTS} more</li>}
+              </ul>
+            </div>
+            <div class="why">
+              {part.rules.map((citation) => (
+                <Rule citation={citation} onShow={onShow} />
+              ))}
+              {part.rules.length === 0 && (
+                <span class="aside">{part.code === "covered" ? "needs no rule" : part.code}</span>
+              )}
+            </div>
+          </li>
+        ))}
+      </ol>
+      {parts.length > MOST_PARTS && <p class="aside">The first {MOST_PARTS} are shown.</p>}
+    </div>
+  );
+}

@@ -1,0 +1,81 @@
+// The case files that every host runs.
+
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Decision, GateOptions, Mode, ToolRequest, Verdict } from "toolgate";
+import { brief, linesOf, ROOT } from "./world.js";
+
+export interface Case {
+  id: string;
+  /** Settings files too, by absolute path. A folder's ends in `/`. */
+  files: Record<string, string>;
+  links: Record<string, string>;
+  options: GateOptions;
+  /** The file of the managed settings, if there are any. */
+  managed?: string;
+  request: ToolRequest;
+  expect: Verdict[];
+  code?: string;
+}
+
+interface Line extends ToolRequest, Pick<Case, "expect" | "code"> {
+  id: string;
+  mode?: Mode;
+  settings?: Record<string, string | object>;
+  files?: Record<string, string>;
+  links?: Record<string, string>;
+}
+
+const FOLDER = join(ROOT, "tests/cases");
+
+export const CASE_FILES = readdirSync(FOLDER)
+  .filter((name) => name.endsWith(".jsonl"))
+  .map((name) => ({ name, lines: linesOf(join(FOLDER, name)) }));
+
+export function parseCase(line: string, project: string, home: string): Case {
+  const parsed = JSON.parse(line.replaceAll("{PROJECT}", project).replaceAll("{HOME}", home)) as Line;
+  const { id, tool_name, tool_input, mode = "default", settings = {}, expect, code } = parsed;
+  const absolute = (paths: Record<string, string> = {}) =>
+    Object.fromEntries(
+      Object.entries(paths).map(([path, value]) => [resolve(project, path) + (path.endsWith("/") ? "/" : ""), value]),
+    );
+  const places: Record<string, string> = {
+    managed: resolve(home, "../../managed.json"),
+    user: join(home, ".claude/settings.json"),
+    project: join(project, ".claude/settings.json"),
+    local: join(project, ".claude/settings.local.json"),
+  };
+  const files = absolute(parsed.files);
+  for (const [scope, content] of Object.entries(settings)) {
+    files[places[scope] ?? assert.fail(`${id}: no source ${scope}`)] =
+      typeof content === "string" ? content : JSON.stringify(content);
+  }
+  const managed = "managed" in settings ? places.managed : undefined;
+  const options: GateOptions = {
+    project,
+    home,
+    env: {},
+    sources: managed ? [{ source: "policy", file: managed }] : [],
+  };
+  const request = { tool_name, tool_input, cwd: project, permission_mode: mode };
+  return { id, files, links: absolute(parsed.links), options, managed, request, expect, code };
+}
+
+/** A case, with the options that put it on a virtual disk. */
+export function virtualCase(line: string): Case {
+  const parsed = parseCase(line, "/srv/project", "/home/dev");
+  const repository = {
+    "/srv/project/.git/HEAD": "ref: refs/heads/main\n",
+    "/srv/project/.git/objects/": "",
+    "/srv/project/.git/refs/": "",
+  };
+  const disk = { files: { "/home/dev/": "", ...repository, ...parsed.files }, links: parsed.links };
+  return { ...parsed, options: { ...parsed.options, trusted: true, disk } };
+}
+
+/** A line that says how the decision is wrong, or none. */
+export function faults({ id, expect, code }: Case, decision: Decision): string[] {
+  const isRight = expect.includes(decision.verdict) && (code ?? decision.code) === decision.code;
+  return isRight ? [] : [`${id}: wants ${expect.join("/")} ${code ?? ""}, got ${brief(decision)}`];
+}

@@ -1,0 +1,93 @@
+// A scratch home folder and a trusted git repository, on the real disk.
+
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { createGate, type Decision, type Gate, type GateOptions, type ToolRequest } from "toolgate";
+
+export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
+
+export function bash(command: string, more: Partial<ToolRequest> = {}): ToolRequest {
+  return { tool_name: "Bash", tool_input: { command }, ...more };
+}
+
+/** The verdict and the code, in one string to compare. */
+export function brief({ verdict, code }: Decision): string {
+  return `${verdict} ${code}`;
+}
+
+export function linesOf(file: string): string[] {
+  return readFileSync(file, "utf8")
+    .split("\n")
+    .filter((line) => line.trim());
+}
+
+export class World implements Disposable {
+  // Not under /tmp, which many rule sets allow.
+  readonly root = realpathSync(mkdtempSync("/var/tmp/toolgate-"));
+  readonly home = join(this.root, "home/dev");
+  readonly project: string;
+
+  constructor(project = "srv/project") {
+    this.project = join(this.root, project);
+    execFileSync("git", ["init", "-q", "-b", "main", "--template=", this.project]);
+    this.write(join(this.home, ".claude.json"), { projects: { [this.project]: { hasTrustDialogAccepted: true } } });
+  }
+
+  /** The path from the project, unless it leaves the scratch folder. */
+  inside(path: string): string | undefined {
+    const full = resolve(this.project, path);
+    return full.startsWith(`${this.root}/`) ? full : undefined;
+  }
+
+  /** Writes a file, or makes a folder if `path` ends in `/`. */
+  write(path: string, content: string | Uint8Array | object = ""): string {
+    const full = this.#prepare(path);
+    if (path.endsWith("/")) mkdirSync(full, { recursive: true });
+    else
+      writeFileSync(
+        full,
+        typeof content === "string" || content instanceof Uint8Array ? content : JSON.stringify(content),
+      );
+    return full;
+  }
+
+  link(path: string, target: string): void {
+    symlinkSync(target, this.#prepare(path));
+  }
+
+  gate(options: GateOptions = {}): Promise<Gate> {
+    return createGate({ project: this.project, env: { HOME: this.home }, ...options });
+  }
+
+  /** What `toolgate check` answers. */
+  cli(requests: ToolRequest[], options: string[] = []): Decision[] {
+    const output = execFileSync(
+      join(ROOT, "target/release/toolgate"),
+      ["check", "--project", this.project, ...options],
+      {
+        input: requests.map((request) => `${JSON.stringify(request)}\n`).join(""),
+        cwd: this.project,
+        env: { HOME: this.home },
+        encoding: "utf8",
+        maxBuffer: Infinity,
+      },
+    );
+    return output
+      .trimEnd()
+      .split("\n")
+      .map((line) => JSON.parse(line) as Decision);
+  }
+
+  #prepare(path: string): string {
+    const full = this.inside(path);
+    if (!full) throw new Error(`${path} is outside the scratch folder`);
+    mkdirSync(dirname(full), { recursive: true });
+    return full;
+  }
+
+  [Symbol.dispose](): void {
+    rmSync(this.root, { recursive: true, force: true });
+  }
+}
