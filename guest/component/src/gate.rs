@@ -4,6 +4,7 @@ use crate::Component;
 use crate::bindings::gate::{self, Outcome, Tally};
 use crate::services::HostServices;
 use crate::state::{State, with_engine};
+use crate::tools::log_entry;
 use toolgate_engine::{Decision, Mode, Request, Verdict, config};
 use toolgate_escalation::{self as escalation, Escalated};
 
@@ -21,8 +22,12 @@ impl gate::Guest for Component {
             Ok(request) => request,
             Err(refusal) => return lower(&(*refusal).into(), None),
         };
-        let escalated = with_engine(|engine, disk| escalation::decide(engine, &request, disk, &HostServices));
-        lower(&escalated.unwrap_or_else(|cause| failure(&request, &cause).into()), request.session_id)
+        let decided = with_engine(|engine, disk| {
+            let escalated = escalation::decide(engine, &request, disk, &HostServices);
+            (log_entry(engine, &request, &escalated.decision), escalated)
+        });
+        let (log, escalated) = decided.unwrap_or_else(|cause| (None, failure(&request, &cause).into()));
+        gate::Decision { log, ..lower(&escalated, request.session_id) }
     }
 
     fn failed(request: Vec<u8>, cause: String) -> gate::Decision {
@@ -77,5 +82,5 @@ fn lower(escalated: &Escalated, session: Option<String>) -> gate::Decision {
         Verdict::Deny => gate::Verdict::Deny,
     };
     let outcome = escalated.outcome.map(Into::into);
-    gate::Decision { verdict, session: session.unwrap_or_default(), outcome, json: escalated.to_json() }
+    gate::Decision { verdict, session: session.unwrap_or_default(), outcome, log: None, json: escalated.to_json() }
 }

@@ -4,6 +4,7 @@ use crate::Component;
 use crate::bindings::harness::{Answer, Guest};
 use crate::services::HostServices;
 use crate::state::State;
+use crate::tools::log_entry;
 use toolgate_harness::{Context, Harness};
 
 impl Guest for Component {
@@ -21,5 +22,6 @@ impl Guest for Component {
 }
 
 fn lower(answer: toolgate_harness::Answer) -> Answer {
-    Answer { stdout: answer.stdout, session: answer.session, outcome: answer.outcome.map(Into::into) }
+    let log = answer.judged.and_then(|judged| log_entry(&judged.engine, &judged.request, &judged.decision));
+    Answer { log, stdout: answer.stdout, session: answer.session, outcome: answer.outcome.map(Into::into) }
 }

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use toolgate_engine::{Config, Disk, Engine, VirtualDisk};
 use toolgate_harness::Root;
+use toolgate_tools::replay::Replayer;
 
 const MOST_HOOK_ENGINES: usize = 32;
 
@@ -21,6 +22,7 @@ pub struct State {
     engine: OnceCell<Rc<Engine>>,
     /// For the projects that hook events have named.
     hook_engines: RefCell<Vec<(Root, Rc<Engine>)>>,
+    pub replayer: RefCell<Replayer>,
 }
 
 impl State {
@@ -29,7 +31,7 @@ impl State {
         STATE.set(None);
         let mut config = Config::parse(json)?;
         let virtual_disk = config.disk.take();
-        STATE.set(Some(Rc::new(Self { config, virtual_disk, host_disk: HostDisk::default(), engine: OnceCell::new(), hook_engines: RefCell::default() })));
+        STATE.set(Some(Rc::new(Self { config, virtual_disk, host_disk: HostDisk::default(), engine: OnceCell::new(), hook_engines: RefCell::default(), replayer: RefCell::default() })));
         Ok(())
     }
 

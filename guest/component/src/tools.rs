@@ -1,32 +1,48 @@
 //! The `tools` export.
 
 use crate::Component;
+use crate::bindings::gate::LogEntry;
 use crate::bindings::tools::{Calls, Guest};
-
-const MISSING: &str = "this build has no tools";
+use crate::state::{State, with_engine};
+use serde::Serialize;
+use toolgate_engine::{Decision, Engine, Request};
+use toolgate_tools::{cases, lint, log, replay};
 
 impl Guest for Component {
     fn lint() -> String {
-        unimplemented!("{MISSING}")
+        to_json(&with_engine(lint::lint).expect("`configure` comes first"))
     }
 
-    fn run_case(_: Vec<u8>) -> Result<String, String> {
-        Err(MISSING.into())
+    fn run_case(line: Vec<u8>) -> Result<String, String> {
+        Ok(to_json(&with_engine(|engine, disk| cases::run(&line, engine, disk))??))
     }
 
     fn history() -> Result<String, String> {
-        Err(MISSING.into())
+        Ok(to_json(&with_engine(|engine, _| replay::history(&engine.places))??))
     }
 
-    fn read_calls(_: Vec<u8>, _: String) -> Result<Calls, String> {
-        Err(MISSING.into())
+    fn read_calls(lines: Vec<u8>, context: String) -> Result<Calls, String> {
+        let replay::Calls { requests, refused, broken, context } = replay::read_calls(&lines, &context)?;
+        Ok(Calls { requests, refused, broken, context })
     }
 
-    fn replay(_: String, _: String) -> Result<String, String> {
-        Err(MISSING.into())
+    fn replay(requests: String, options: String) -> Result<String, String> {
+        let state = State::current()?;
+        let report = state.replayer.borrow_mut().judge(&requests, &options, &state.config, state.disk())?;
+        Ok(to_json(&report))
     }
 
-    fn rank(_: String, _: u32) -> Result<String, String> {
-        Err(MISSING.into())
+    fn rank(needs: String, limit: u32) -> Result<String, String> {
+        let needs: Vec<_> =
+            serde_json::from_str(&needs).map_err(|error| format!("the needs are not valid: {error}"))?;
+        Ok(to_json(&replay::rank(&needs, limit as usize)))
     }
+}
+
+pub fn log_entry(engine: &Engine, request: &Request, decision: &Decision) -> Option<LogEntry> {
+    log::entry(engine, request, decision).map(|log::Entry { file, line }| LogEntry { file, line })
+}
+
+fn to_json(document: &impl Serialize) -> String {
+    serde_json::to_string(document).expect("a document has only string keys")
 }

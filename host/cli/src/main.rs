@@ -8,6 +8,7 @@ mod explanation;
 mod glibc;
 mod input;
 mod lines;
+mod log;
 mod options;
 mod replay;
 mod registration;

@@ -32,6 +32,8 @@ pub struct RawDecision {
     pub session: String,
     /// What to [`record`](crate::Gate::record) for that session, if the decision is acted on.
     pub outcome: Option<Outcome>,
+    /// What to append to the decision log, if the user has switched it on.
+    pub log: Option<gate::LogEntry>,
     /// The whole decision, on one line.
     pub json: String,
 }
@@ -40,23 +42,23 @@ impl RawDecision {
     /// For when not even a new instance can say that the call failed.
     pub(crate) fn last_resort(cause: &Error) -> Self {
         let json = json!({"verdict": "ask", "code": "failure", "message": format!("toolgate failed: {cause}.")});
-        Self { verdict: Verdict::Ask, session: String::new(), outcome: None, json: json.to_string() }
+        Self { verdict: Verdict::Ask, session: String::new(), outcome: None, log: None, json: json.to_string() }
     }
 
     /// Reads the details.
     pub fn parse(&self) -> Result<Decision, Error> {
-        Ok(Decision { outcome: self.outcome, ..error::from_json(&self.json)? })
+        Ok(Decision { outcome: self.outcome, log: self.log.clone(), ..error::from_json(&self.json)? })
     }
 }
 
 impl From<gate::Decision> for RawDecision {
-    fn from(gate::Decision { verdict, session, outcome, json }: gate::Decision) -> Self {
+    fn from(gate::Decision { verdict, session, outcome, log, json }: gate::Decision) -> Self {
         let verdict = match verdict {
             gate::Verdict::Allow => Verdict::Allow,
             gate::Verdict::Ask => Verdict::Ask,
             gate::Verdict::Deny => Verdict::Deny,
         };
-        Self { verdict, session, outcome, json }
+        Self { verdict, session, outcome, log, json }
     }
 }
 
@@ -91,6 +93,9 @@ pub struct Decision {
     /// What to [`record`](crate::Gate::record), if the decision is acted on.
     #[serde(skip)]
     pub outcome: Option<Outcome>,
+    /// What to append to the decision log, if the user has switched it on.
+    #[serde(skip)]
+    pub log: Option<gate::LogEntry>,
 }
 
 /// A rule from a PermissionRequest hook.

@@ -36,6 +36,7 @@ impl Args {
             if let Err(error) = sessions.keep(&decision) {
                 crate::complain(&error.context("a hook's rule was not saved"));
             }
+            crate::log::append(decision.log.as_ref());
             if let Some(Err(error)) = decision.outcome.map(|outcome| gate.record(&decision.session, outcome)) {
                 crate::complain(&anyhow::Error::new(error).context("the outcome was not recorded"));
             }

@@ -85,6 +85,7 @@ fn respond(harness: &str, config: anyhow::Result<Config>) -> anyhow::Result<Exit
 fn answer(runtime: &Runtime, config: Config, harness: &str, event: &[u8]) -> anyhow::Result<Answer> {
     let mut gate = runtime.gate(config.watch(false))?;
     let answer = gate.hook(harness, event)?;
+    crate::log::append(answer.log.as_ref());
     if let Some(Err(error)) = answer.outcome.map(|outcome| gate.record(&answer.session, outcome)) {
         crate::complain(&anyhow::Error::new(error).context("the outcome was not recorded"));
     }

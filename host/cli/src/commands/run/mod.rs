@@ -57,6 +57,7 @@ impl Args {
             (self.session, transcript.map(|path| path.display().to_string()));
 
         let decision = gate.check(&request);
+        crate::log::append(decision.log.as_ref());
         if let Some(input) = &decision.updated_input {
             request.tool_input = input.clone();
         }

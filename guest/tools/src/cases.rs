@@ -1,0 +1,184 @@
+//! Runs one line of a case file. `docs/policy-tests.md` gives the format.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::collections::{BTreeMap, BTreeSet};
+use toolgate_engine::{
+    Code, Config, Decision, Disk, Engine, Entry, Failure, Listing, Mode, Request, Verdict, VirtualDisk, paths,
+};
+
+/// `{PROJECT}` and `{HOME}` for a case that brings its own settings.
+const PROJECT: &str = "/srv/project";
+const HOME: &str = "/home/dev";
+
+#[derive(Deserialize)]
+struct Case {
+    id: Option<Value>,
+    why: Option<String>,
+    mode: Option<Mode>,
+    settings: Option<BTreeMap<Scope, Value>>,
+    #[serde(default)]
+    files: BTreeMap<String, Value>,
+    #[serde(default)]
+    links: BTreeMap<String, String>,
+    cwd: Option<String>,
+    tool_name: String,
+    tool_input: Value,
+    expect: Vec<Verdict>,
+    code: Option<Code>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Scope {
+    Managed,
+    User,
+    Project,
+    Local,
+}
+
+/// What became of a case. Its JSON form is documented in `wit/tools.wit`.
+#[derive(Serialize)]
+pub struct Outcome {
+    pub id: Option<String>,
+    pub why: Option<String>,
+    pub call: String,
+    pub expect: Vec<Verdict>,
+    pub code: Option<Code>,
+    pub passed: bool,
+    pub decision: Decision,
+}
+
+/// Runs the case on `line`. `engine` and `disk` are the real ones, for a case without `settings`.
+pub fn run(line: &[u8], engine: &Engine, disk: &dyn Disk) -> Result<Outcome, String> {
+    let line = str::from_utf8(line).map_err(|_| "it is not UTF-8")?.trim_start_matches('\u{FEFF}');
+    let case = Case::parse(line, PROJECT, HOME)?;
+    if let Some(settings) = &case.settings {
+        let mut world = case.disk(PROJECT);
+        world.files.extend(repository(PROJECT));
+        world.files.extend(settings.iter().map(|(scope, content)| (scope.file(), text_of(content))));
+        let (cwd, home) = (PROJECT.to_owned(), Some(HOME.to_owned()));
+        let config = Config { cwd, home, mode: engine.config.mode, trusted: Some(true), ..Config::default() };
+        return Ok(case.judge(&Engine::load(config, &world), &world));
+    }
+    let project = &engine.places.project.name;
+    let case = Case::parse(line, project, engine.places.home.as_ref().map_or(HOME, |home| &home.name))?;
+    let mut top = VirtualDisk::default();
+    if engine.places.repository.is_none() {
+        top.files.extend(repository(&engine.places.project.real));
+    }
+    // Trusted, since a build machine has no record of trust. The case's own files come later, so
+    // that they cannot stand in for the policy.
+    let config = Config { project: Some(project.clone()), trusted: Some(true), ..engine.config.clone() };
+    let real = Engine::load(config, &Overlay { top: &top, below: disk });
+    let own = case.disk(&engine.places.project.real);
+    top.files.extend(own.files);
+    top.links = own.links;
+    Ok(case.judge(&real, &Overlay { top: &top, below: disk }))
+}
+
+impl Case {
+    fn parse(line: &str, project: &str, home: &str) -> Result<Self, String> {
+        let in_json = |path: &str| {
+            let quoted = Value::from(path).to_string();
+            quoted[1..quoted.len() - 1].to_owned()
+        };
+        if !line.trim_start().starts_with('{') {
+            return Err("it is not a JSON object".into());
+        }
+        let line = line.replace("{PROJECT}", &in_json(project)).replace("{HOME}", &in_json(home));
+        let case: Self = serde_json::from_str(&line).map_err(|error| {
+            // The place is of no use: it counts in the line with its paths filled in.
+            error.to_string().split(" at line ").next().unwrap_or_default().to_owned()
+        })?;
+        if case.expect.is_empty() { Err("`expect` lists no verdict".into()) } else { Ok(case) }
+    }
+
+    fn disk(&self, project: &str) -> VirtualDisk {
+        let place = |name: &str| {
+            let path = paths::normalize(&paths::join(project, name));
+            if name.ends_with('/') { paths::join(&path, "") } else { path }
+        };
+        VirtualDisk {
+            files: self.files.iter().map(|(name, content)| (place(name), text_of(content))).collect(),
+            links: self
+                .links
+                .iter()
+                .map(|(name, target)| (place(name.trim_end_matches('/')), target.clone()))
+                .collect(),
+        }
+    }
+
+    fn judge(self, engine: &Engine, disk: &dyn Disk) -> Outcome {
+        let Self { id, why, mode, cwd, tool_name, tool_input, expect, code, .. } = self;
+        let cwd = Some(paths::normalize(&paths::join(&engine.places.project.name, cwd.as_deref().unwrap_or("."))));
+        let request = Request { tool_name, tool_input, cwd, permission_mode: mode, ..Request::default() };
+        let decision = engine.judge(&request, disk);
+        let decision = if engine.never_asks(engine.mode(&request)) { decision.unasked() } else { decision };
+        let passed = expect.contains(&decision.verdict) && code.is_none_or(|code| code == decision.code);
+        Outcome { id: id.as_ref().map(text_of), why, call: crate::summary(&request), expect, code, passed, decision }
+    }
+}
+
+impl Scope {
+    fn file(&self) -> String {
+        match self {
+            Self::Managed => "/etc/claude-code/managed-settings.json".to_owned(),
+            Self::User => format!("{HOME}/.claude/settings.json"),
+            Self::Project => format!("{PROJECT}/.claude/settings.json"),
+            Self::Local => format!("{PROJECT}/.claude/settings.local.json"),
+        }
+    }
+}
+
+fn text_of(content: &Value) -> String {
+    content.as_str().map_or_else(|| format!("{content:#}"), str::to_owned)
+}
+
+/// The files of a new git repository.
+fn repository(root: &str) -> impl Iterator<Item = (String, String)> {
+    let files = [
+        ("HEAD", "ref: refs/heads/main\n"),
+        ("config", "[core]\n\trepositoryformatversion = 0\n\tbare = false\n"),
+        ("objects/", ""),
+        ("refs/", ""),
+    ];
+    files.into_iter().map(move |(name, text)| (format!("{}/.git/{name}", root.trim_end_matches('/')), text.to_owned()))
+}
+
+/// A case's files and links, laid over the real disk.
+struct Overlay<'d> {
+    top: &'d VirtualDisk,
+    below: &'d dyn Disk,
+}
+
+impl Disk for Overlay<'_> {
+    fn read(&self, path: &str, offset: u64, length: u32) -> Result<Option<Vec<u8>>, Failure> {
+        match self.top.read(path, offset, length)? {
+            None => self.below.read(path, offset, length),
+            found => Ok(found),
+        }
+    }
+
+    fn inspect(&self, path: &str) -> Result<Entry, Failure> {
+        match self.top.inspect(path)? {
+            Entry::Missing => self.below.inspect(path),
+            found => Ok(found),
+        }
+    }
+
+    fn entries(&self, folder: &str) -> Result<Listing, Failure> {
+        let (top, below) = (self.top.entries(folder)?, self.below.entries(folder)?);
+        let hidden: BTreeSet<_> =
+            [&top.files, &top.folders, &top.links].iter().flat_map(|names| names.split('/')).collect();
+        let merge = |top: &str, below: &str| {
+            let names = top.split('/').chain(below.split('/').filter(|name| !hidden.contains(name)));
+            names.filter(|name| !name.is_empty()).collect::<Vec<_>>().join("/")
+        };
+        Ok(Listing {
+            files: merge(&top.files, &below.files),
+            folders: merge(&top.folders, &below.folders),
+            links: merge(&top.links, &below.links),
+        })
+    }
+}

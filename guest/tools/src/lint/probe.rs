@@ -1,0 +1,34 @@
+//! Asks the engine what one allow rule does by itself, so that lint need not know.
+
+use serde_json::{Value, json};
+use std::slice;
+use toolgate_engine::{Config, Decision, Disk, Engine, Mode, Request, Rule};
+
+pub(super) struct Probe<'e> {
+    pub engine: &'e Engine,
+    pub disk: &'e dyn Disk,
+    /// The same project with no settings.
+    bare: Engine,
+}
+
+impl<'e> Probe<'e> {
+    pub fn new(engine: &'e Engine, disk: &'e dyn Disk) -> Self {
+        let project = engine.places.project.name.clone();
+        let (cwd, project, home) = (project.clone(), Some(project), engine.config.home.clone());
+        let config = Config { cwd, project, home, discover: false, ..Config::default() };
+        Self { engine, disk, bare: Engine::load(config, disk) }
+    }
+
+    pub fn command(&self, rule: &Rule, command: &str, mode: Mode) -> Decision {
+        self.judge(rule, rule.tool(), json!({"command": command}), mode)
+    }
+
+    pub fn write(&self, rule: &Rule, path: &str) -> Decision {
+        self.judge(rule, "Write", json!({"file_path": path, "content": ""}), Mode::Default)
+    }
+
+    fn judge(&self, rule: &Rule, tool: &str, tool_input: Value, mode: Mode) -> Decision {
+        let request = Request { tool_name: tool.into(), tool_input, permission_mode: Some(mode), ..Request::default() };
+        self.bare.judge_with(&request, self.disk, slice::from_ref(rule))
+    }
+}

@@ -1,0 +1,207 @@
+//! What can be wrong with one rule, whatever the others say.
+
+use super::spelling::nearest;
+use super::{Entry, Finding, Probe, Severity, anchors, quote};
+use crate::{credentials, is_among};
+use toolgate_engine::rules::Form;
+use toolgate_engine::{Code, Danger, Mode, Verdict, paths};
+use toolgate_escalation::mask_secrets;
+
+/// Claude Code's tools, those of its earlier versions, and our `Query`.
+const TOOLS: &str = "Agent Artifact AskUserQuestion Bash BashOutput Cd ClaudeDesign CronCreate CronDelete CronList \
+    Edit EndConversation EnterPlanMode EnterWorktree ExitPlanMode ExitWorktree Glob Grep KillBash KillShell \
+    ListAgents ListMcpResourcesTool LS LSP Monitor MultiEdit NotebookEdit NotebookRead OfferChromeSetup PowerShell \
+    Projects propose_skills PushNotification Query Read ReadMcpResourceDirTool ReadMcpResourceTool \
+    ReadNotifications RemoteTrigger ReportFindings ScheduleWakeup SendFeedback SendMessage SendUserFile \
+    SendUserMessage SetGoal ShareOnboardingGuide ShowOnboardingRolePicker Skill SlashCommand Sleep SubagentHandback \
+    Task TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TeamCreate TeamDelete TodoRead TodoWrite \
+    ToolSearch WaitForMcpServers WebFetch WebSearch Workflow Write";
+
+const SHELL_KEYWORDS: &str = "for while until do done if then elif else fi case esac";
+
+pub(super) fn secret(entry: &Entry) -> Option<Finding> {
+    let message = "This rule seems to hold a secret.";
+    let fix = "Remove the rule, and replace the secret if the file was ever shared.";
+    (mask_secrets(&entry.rule.text) != entry.rule.text)
+        .then(|| entry.finding(Severity::Warning, "secret-in-rule", message, fix))
+}
+
+/// The rule does not do what it says, in toolgate or in the client.
+pub(super) fn broken(entry: &Entry, probe: &Probe) -> Option<Finding> {
+    if let Form::Malformed(cause) = entry.rule.form {
+        return Some(malformed(entry, cause));
+    }
+    unknown_tool(entry).or_else(|| match &entry.rule.form {
+        Form::Inert(cause) if entry.rule.tool() != "Cd" => Some(ineffective(entry, cause)),
+        Form::Command(pattern) => dead_command(entry, pattern.is_exact(), probe),
+        Form::Read(_) | Form::Edit(_) => anchors::check(entry, probe),
+        Form::Query(name) => dead_query(entry, name, probe),
+        _ => None,
+    })
+}
+
+/// The rule works, and deserves a second look.
+pub(super) fn doubtful(entry: &Entry, probe: &Probe) -> Option<Finding> {
+    match entry.rule.kind {
+        Verdict::Allow => dangerous(entry, probe).or_else(|| protected(entry, probe)),
+        _ => ignored_by_client(entry),
+    }
+}
+
+fn write(rule: &str) -> String {
+    format!("Write {}.", quote(rule))
+}
+
+fn malformed(entry: &Entry, cause: &str) -> Finding {
+    let (text, tool) = (&entry.rule.text, entry.rule.tool());
+    let rest = text[tool.len()..].trim();
+    let fix = match rest {
+        _ if !is_among(tool, TOOLS) && nearest(tool, TOOLS).is_none() && !tool.starts_with("mcp__") => None,
+        "" => Some("Query(gh)".to_owned()),
+        ":*" | "()" | "(:*)" => Some(tool.to_owned()),
+        _ if rest.starts_with('(') && !rest.contains(')') => Some(format!("{tool}{rest})")),
+        _ if rest.starts_with('(') => Some(format!("{tool}{rest}")).filter(|mended| mended != text),
+        _ => Some(format!("{tool}({})", rest.trim_start_matches([':', ' ', '[']).trim_end_matches([')', ']']))),
+    };
+    let fix =
+        fix.map_or("Write it as `Tool` or `Tool(specifier)`, such as `Bash(npm test:*)`.".into(), |rule| write(&rule));
+    let effect = match entry.rule.kind {
+        Verdict::Allow => "It is skipped.",
+        _ => "Claude Code skips it, and toolgate allows nothing that it may have been meant for.",
+    };
+    entry.finding(
+        Severity::Error,
+        "malformed-rule",
+        format!("{} is not a rule: {cause}. {effect}", entry.quoted()),
+        fix,
+    )
+}
+
+fn unknown_tool(entry: &Entry) -> Option<Finding> {
+    let (tool, restricts) = (entry.rule.tool(), entry.rule.kind != Verdict::Allow);
+    if is_among(tool, TOOLS) || tool.starts_with("mcp__") || tool.contains('*') {
+        return None;
+    }
+    let server = ["mcp_", "mcp-", "mcp.", "MCP__"].iter().find_map(|start| tool.strip_prefix(start));
+    let meant = server.map(|rest| format!("mcp__{rest}")).or_else(|| nearest(tool, TOOLS).map(str::to_owned));
+    let Some(meant) = meant else {
+        let fix = match tool {
+            "Delete" | "Create" | "Update" | "Patch" => write(&format!("Edit{}", &entry.rule.text[tool.len()..])),
+            _ => "Check the name. A shell command goes in `Bash(...)`.".to_owned(),
+        };
+        let message = format!("Claude Code has no tool {} that toolgate knows of.", quote(tool));
+        return Some(entry.finding(Severity::Warning, "unknown-tool", message, fix));
+    };
+    let severity = if restricts { Severity::Error } else { Severity::Warning };
+    let message = format!("There is no tool {}, so Claude Code never applies this rule.", quote(tool));
+    let fix = write(&format!("{meant}{}", &entry.rule.text[tool.len()..]));
+    Some(entry.finding(severity, "misspelt-tool", message, fix))
+}
+
+/// The rule name under which the client reads a path for this tool.
+fn path_tool(tool: &str) -> Option<&'static str> {
+    match tool {
+        "Write" | "MultiEdit" | "NotebookEdit" => Some("Edit"),
+        "Glob" | "Grep" | "LSP" | "LS" | "NotebookRead" => Some("Read"),
+        _ => None,
+    }
+}
+
+fn ineffective(entry: &Entry, cause: &str) -> Finding {
+    let (tool, specifier) = (entry.rule.tool(), entry.specifier());
+    let meant = match (tool, path_tool(tool)) {
+        (_, Some(tool)) => Some(format!("{tool}({specifier})")),
+        ("WebFetch", _) => {
+            let address = specifier.trim_start_matches("domain:").trim();
+            let host = address.split_once("://").map_or(address, |(_, rest)| rest).split(['/', ' ']).next();
+            host.map(|host| format!("WebFetch(domain:{host})"))
+        }
+        ("SlashCommand", _) => Some(format!("Skill({})", specifier.trim_start_matches('/'))),
+        _ if tool.contains('*') || is_among(tool, "Bash PowerShell Monitor Read Edit Agent Task Skill") => None,
+        _ => Some(tool.to_owned()),
+    };
+    let fix = meant.map_or("Remove it.".to_owned(), |rule| write(&rule));
+    entry.finding(Severity::Warning, "ineffective-rule", format!("{} grants nothing: {cause}.", entry.quoted()), fix)
+}
+
+fn ignored_by_client(entry: &Entry) -> Option<Finding> {
+    let (tool, specifier) = (entry.rule.tool(), entry.specifier());
+    let meant = match &entry.rule.form {
+        Form::Read(_) | Form::Edit(_) => format!("{}({specifier})", path_tool(tool)?),
+        Form::Domain(host) if !specifier.starts_with("domain:") => {
+            format!("WebFetch(domain:{})", toolgate_value::display(host))
+        }
+        Form::Command(pattern) if pattern.text != specifier => format!("{tool}({})", pattern.text),
+        _ => return None,
+    };
+    let message = format!("Claude Code ignores {}; only toolgate honours it.", entry.quoted());
+    let finding = entry.finding(Severity::Warning, "ignored-by-client", message, write(&meant));
+    Some(Finding { edit: entry.edit(Some(meant)), ..finding })
+}
+
+fn dead_command(entry: &Entry, is_exact: bool, probe: &Probe) -> Option<Finding> {
+    let command = entry.specifier();
+    let dead = |cause: &str, fix: &str| {
+        entry.finding(Severity::Warning, "dead-rule", format!("{} {cause}.", entry.quoted()), fix)
+    };
+    if command.contains(":* ") && !command.contains(['"', '\'']) {
+        let meant = format!("{}({})", entry.rule.tool(), command.replacen(":* ", " * ", 1));
+        return Some(dead(
+            "matches only a command with that `:` in it, as `:*` is special only at the end",
+            &write(&meant),
+        ));
+    }
+    if entry.rule.kind != Verdict::Allow || entry.rule.tool() != "Bash" {
+        return None;
+    }
+    let starts_with_keyword = is_among(command.split([' ', ':']).next()?, SHELL_KEYWORDS);
+    let sample = command.trim_end_matches(":*");
+    let is_fragment = (starts_with_keyword || is_exact)
+        && matches!(probe.command(&entry.rule, sample, Mode::Default).code, Code::Malformed | Code::Incomplete);
+    let finding = || dead("never matches: it is a piece of shell syntax, not a command", "Remove it.");
+    is_fragment.then(|| Finding { edit: entry.edit(None).filter(|_| starts_with_keyword), ..finding() })
+}
+
+fn dead_query(entry: &Entry, name: &str, probe: &Probe) -> Option<Finding> {
+    let is_host = name.contains(['.', '*', '[']) || name == "localhost";
+    if is_host || probe.engine.catalog.own_name(name).is_some() {
+        return None;
+    }
+    let message = format!("{} names no program that toolgate has a description of.", entry.quoted());
+    Some(entry.finding(Severity::Warning, "dead-rule", message, "Name a program, as in `Query(gh)`, or a host."))
+}
+
+fn protected(entry: &Entry, probe: &Probe) -> Option<Finding> {
+    let Form::Edit(pattern) = &entry.rule.form else { return None };
+    let is_protected = |path: &str| probe.write(&entry.rule, path).code == Code::ProtectedPath;
+    // Some places, such as the folder of plans, are open only to Markdown.
+    if !is_protected(&pattern.base) || !is_protected(&paths::join(&pattern.base, "notes.md")) {
+        return None;
+    }
+    let message = format!("{} spares no prompt: the path is protected, so a change to it always asks.", entry.quoted());
+    Some(entry.finding(Severity::Warning, "dead-rule", message, "Remove it, or write it as a `Read` rule."))
+}
+
+fn dangerous(entry: &Entry, probe: &Probe) -> Option<Finding> {
+    let (rule, places) = (&entry.rule, &probe.engine.places);
+    let narrower = "Allow only the calls that you need; `toolgate replay` finds them.";
+    let (effect, fix) = match (&rule.form, probe.engine.danger_of(rule)) {
+        (Form::Read(pattern) | Form::Edit(pattern), None) if credentials::are_in(&pattern.base, places) => {
+            ("opens a place where credentials are kept", "Remove it.")
+        }
+        (_, None) => return None,
+        (Form::Read(_) | Form::Edit(_), _) => {
+            ("opens the whole home folder, keys and tokens included", "Name a folder.")
+        }
+        (Form::Tool, Some(Danger::Destructive)) => (
+            "lets files be changed anywhere on the disk",
+            "Name a folder, as in `Edit(./src/**)`, or use the mode `acceptEdits`.",
+        ),
+        (Form::Tool, _) if is_among(rule.tool(), "Agent Task") => {
+            ("starts any subagent unasked, so auto mode sets it aside", "Name the agent, as in `Agent(Explore)`.")
+        }
+        (_, Some(Danger::Interpreter)) => ("lets any code run unasked", narrower),
+        (_, Some(Danger::Destructive)) => ("also allows calls that publish or destroy", narrower),
+    };
+    Some(entry.finding(Severity::Warning, "dangerous-rule", format!("{} {effect}.", entry.quoted()), fix))
+}

@@ -1,0 +1,103 @@
+//! Turns a decision's suggestions into rules that are safe to propose for good.
+//!
+//! A suggestion answers one prompt, with the call in front of the person. A proposal is accepted
+//! from a list and stays, so it has to be harmless for calls that nobody has seen, and wide enough
+//! to fit them.
+
+use super::{commands, folders};
+use crate::is_among;
+use toolgate_engine::rules::{Form, domain};
+use toolgate_engine::{Decision, Disk, Engine, Request, Verdict};
+use toolgate_escalation::mask_secrets;
+
+/// A call needs one rule from each list. A list runs from narrow to wide.
+pub(super) type Choices = Vec<Vec<String>>;
+
+/// A call that needs more rules than this is too odd to learn from.
+const MOST_RULES: usize = 6;
+
+/// Words in the name of an MCP tool that only looks.
+const LOOKING: &str = "get list search read find view show describe resolve lookup docs snapshot screenshot status";
+
+/// The safe rules that would allow the call, each of them tried on it.
+pub(super) fn choices(engine: &Engine, request: &Request, decision: &Decision, disk: &dyn Disk) -> Option<Choices> {
+    if !(1..=MOST_RULES).contains(&decision.suggestions.len()) {
+        return None;
+    }
+    let lists = decision
+        .suggestions
+        .iter()
+        .map(|suggestion| Some(safe_rules(suggestion, engine, disk)).filter(|list| !list.is_empty()));
+    let mut choices: Choices = lists.collect::<Option<_>>()?;
+    let widths = choices.iter().map(Vec::len).max()?;
+    let works = |width: &usize| {
+        let rules: Vec<_> = choices.iter().map(|list| &list[(*width).min(list.len() - 1)]).collect();
+        // The engine vouches for its own suggestions.
+        rules.iter().copied().eq(&decision.suggestions) || {
+            let rules: Vec<_> = rules.iter().map(|rule| engine.rule(rule, Verdict::Allow)).collect();
+            engine.judge_with(request, disk, &rules).verdict == Verdict::Allow
+        }
+    };
+    let working = Some((0..widths).take_while(works).count()).filter(|working| *working > 0)?;
+    choices.iter_mut().for_each(|list| list.truncate(working));
+    choices.sort();
+    choices.dedup();
+    Some(choices)
+}
+
+/// In a few words, what keeps safe rules from allowing the call.
+pub(super) fn obstacle(engine: &Engine, request: &Request, decision: &Decision, disk: &dyn Disk) -> String {
+    let unsafe_one = decision.suggestions.iter().find(|suggestion| safe_rules(suggestion, engine, disk).is_empty());
+    let name_of = |words: &[String]| commands::read(words, engine).map(|reading| reading.name);
+    let named = match unsafe_one.map(|suggestion| engine.rule(suggestion, Verdict::Allow)) {
+        Some(rule) => match &rule.form {
+            Form::Command(pattern) => pattern.steps(&engine.places).first().and_then(|step| name_of(&step.words)),
+            Form::Read(_) => Some("reads outside the project".to_owned()),
+            Form::Edit(pattern) if engine.places.project.below(&pattern.base).is_some() => {
+                Some("changes in the project".to_owned())
+            }
+            Form::Edit(_) => Some("changes outside the project".to_owned()),
+            _ => None,
+        },
+        None if request.field("command").is_some() => {
+            decision.parts.iter().find(|part| part.verdict != Verdict::Allow).and_then(|part| name_of(&part.argv))
+        }
+        None => None,
+    };
+    crate::shown(named.as_deref().filter(|name| !name.is_empty()).unwrap_or(&request.tool_name), 80)
+}
+
+fn safe_rules(suggestion: &str, engine: &Engine, disk: &dyn Disk) -> Vec<String> {
+    let rule = engine.rule(suggestion, Verdict::Allow);
+    let as_it_is = |is_safe: bool| Vec::from_iter(is_safe.then(|| suggestion.to_owned()));
+    let mut rules = match &rule.form {
+        Form::Command(pattern) if rule.tool() == "Bash" => commands::safe_rules(pattern, engine),
+        Form::Read(pattern) => folders::to_read(&pattern.base, engine, disk),
+        Form::Edit(pattern) => folders::to_edit(&pattern.base, engine),
+        Form::Query(_) => as_it_is(true),
+        Form::Domain(host) => as_it_is(domain::is_loopback(host) || is_public_name(host)),
+        Form::Named(_) => as_it_is(rule.tool() == "Skill" && !commands::sounds_drastic(suggestion)),
+        Form::Tool => as_it_is(suggestion == "WebSearch" || only_looks(suggestion)),
+        _ => Vec::new(),
+    };
+    rules.retain(|text| {
+        let is_plain = mask_secrets(text) == *text && !text.contains(toolgate_engine::text::is_control);
+        is_plain && engine.danger_of(&engine.rule(text, Verdict::Allow)).is_none()
+    });
+    rules
+}
+
+/// An address or a name on the local network can be a service that trusts whoever reaches it.
+fn is_public_name(host: &str) -> bool {
+    let last = host.rsplit_once('.').map_or("", |(_, last)| last);
+    last.starts_with(char::is_alphabetic) && !is_among(last, "internal local lan corp")
+}
+
+fn only_looks(tool: &str) -> bool {
+    let name = tool.strip_prefix("mcp__").and_then(|rest| rest.rsplit_once("__")).map_or("", |(_, name)| name);
+    let acts = |word: &str| is_among(word, "and or create update set write add edit run exec execute sql mark");
+    let words = commands::words_of(name);
+    words.iter().any(|word| is_among(word, LOOKING))
+        && !words.iter().any(|word| acts(word))
+        && !commands::sounds_drastic(name)
+}

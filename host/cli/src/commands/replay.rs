@@ -1,0 +1,168 @@
+use crate::options::GateOptions;
+use crate::replay::{self, Source, Suggestion, report};
+use crate::wording::{counted, short_path};
+use crate::{settings_edit, terminal};
+use anyhow::{Context, ensure};
+use serde::Deserialize;
+use serde_json::json;
+use std::io::{self, IsTerminal, Write};
+use std::path::{self, Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+use toolgate_wasmtime::{Limits, Runtime};
+
+const EXAMPLES: &str = "\
+Examples:
+  toolgate replay                            All your Claude Code transcripts, and the decision log
+  toolgate replay --accept 1,2,5             Add three of the suggested rules to your settings
+  toolgate replay --mode acceptEdits DIR     Some transcripts, in one mode
+  toolgate replay --compare new.json --replacing ~/.claude/settings.json
+                                             Which verdicts an edit of your settings would flip";
+
+/// Judge your past calls, and find the rules that would save most prompts
+///
+/// Each call is judged by the present settings of its own project. Nothing is run, and nothing is
+/// written unless you pick rules to add.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Transcripts, decision logs or folders of them; - is standard input [default: all of yours]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// How many rules to suggest
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    top: u32,
+    /// Add suggested rules without being asked: numbers such as 1,2,5, a rule, or all; repeatable
+    #[arg(long, value_name = "WHICH")]
+    accept: Vec<String>,
+    /// The settings file that gets them [default: your user settings]
+    #[arg(long, value_name = "FILE")]
+    to: Option<PathBuf>,
+    /// Show the verdicts that would flip if this settings file were added, or took the place of --settings
+    #[arg(long, value_name = "FILE")]
+    compare: Option<PathBuf>,
+    /// The settings file whose place it takes
+    #[arg(long, value_name = "FILE", requires = "compare")]
+    replacing: Option<PathBuf>,
+    /// Print {calls, allow, ask, deny, suggestions, ...}
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    options: GateOptions,
+}
+
+#[derive(Deserialize)]
+struct History {
+    transcripts: PathBuf,
+    logs: Vec<PathBuf>,
+    settings: PathBuf,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        // One call of the component judges a whole batch.
+        let limits = Limits { time: Duration::from_secs(120), ..Limits::default() };
+        let (runtime, config) = (Runtime::new()?, self.options.config()?.limits(limits).watch(false));
+        let mut gate = runtime.gate(config.clone())?;
+        let history = gate.call(|guest, store| guest.toolgate_engine_tools().call_history(store))?;
+        let history: History = serde_json::from_str(&history.map_err(anyhow::Error::msg)?)?;
+
+        let sources = if self.paths.is_empty() {
+            let usual = [&history.transcripts].into_iter().chain(&history.logs).filter(|path| path.exists());
+            Source::find(usual, Some(&history.transcripts))?
+        } else {
+            Source::find(&self.paths, None)?
+        };
+        let totals = replay::survey(&runtime, &config, sources, &self.comparison()?)?;
+        let summary = totals.summarise(&mut gate, self.top, self.compare.is_some())?;
+        let settings = self.to.as_ref().unwrap_or(&history.settings);
+        let picked = pick(&self.accept, &summary.suggestions)?;
+
+        if self.json {
+            if !picked.is_empty() {
+                settings_edit::add_allow_rules(settings, &picked)?;
+            }
+            let mut document = json!(summary);
+            document["accepted"] = json!(picked);
+            writeln!(io::stdout(), "{document}")?;
+        } else if summary.calls == 0 {
+            let places = if self.paths.is_empty() { std::slice::from_ref(&history.transcripts) } else { &self.paths };
+            terminal::print(&report::nothing(&summary, places))?;
+        } else {
+            terminal::print(&report::render(&summary))?;
+            self.offer(picked, &summary.suggestions, settings)?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// The `options` of the component's `replay`.
+    fn comparison(&self) -> anyhow::Result<String> {
+        let Some(file) = &self.compare else { return Ok("{}".into()) };
+        let existing = |file: &PathBuf| {
+            file.metadata()
+                .and_then(|_| path::absolute(file))
+                .with_context(|| format!("cannot read {}", file.display()))
+        };
+        let replaces = self.replacing.as_ref().or(self.options.settings.last()).map(path::absolute).transpose()?;
+        Ok(serde_json::to_string(
+            &json!({"compare": {"file": existing(file)?.to_string_lossy(), "replaces": replaces.as_deref().map(Path::to_string_lossy)}}),
+        )?)
+    }
+
+    fn offer<'s>(
+        &self,
+        mut picked: Vec<&'s str>,
+        suggestions: &'s [Suggestion],
+        settings: &Path,
+    ) -> anyhow::Result<()> {
+        let file = short_path(settings);
+        if self.accept.is_empty() && !suggestions.is_empty() && self.compare.is_none() {
+            if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
+                return Ok(terminal::print(&format!(
+                    "\nTo add rules to {file}, run this again with --accept 1,2 or --accept all."
+                ))?);
+            }
+            picked = ask(suggestions, &file)?;
+        }
+        if picked.is_empty() {
+            return Ok(());
+        }
+        settings_edit::add_allow_rules(settings, &picked)?;
+        let list: String = picked.iter().map(|rule| format!("\n  {}", terminal::escape(rule))).collect();
+        terminal::print(&format!("\nAdded {} to {file}:{list}", counted(picked.len(), "rule")))?;
+        Ok(terminal::print("These verdicts hold once toolgate is in front of your agent: `toolgate install`.")?)
+    }
+}
+
+fn ask<'s>(suggestions: &'s [Suggestion], file: &str) -> anyhow::Result<Vec<&'s str>> {
+    loop {
+        write!(io::stdout(), "\nAdd which rules to {file}? Type numbers, or all; Enter adds none: ")?;
+        io::stdout().flush()?;
+        let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
+        match pick(&[answer], suggestions) {
+            Ok(picked) => return Ok(picked),
+            Err(error) => crate::complain(&error),
+        }
+    }
+}
+
+/// The suggested rules that `choices` name, in the order of the list.
+fn pick<'s>(choices: &[String], suggestions: &'s [Suggestion]) -> anyhow::Result<Vec<&'s str>> {
+    let is_rule = |choice: &str| suggestions.iter().any(|suggestion| suggestion.rule == choice);
+    let words =
+        choices.iter().map(|choice| choice.trim()).flat_map(|choice| match is_rule(choice) || choice.contains('(') {
+            true => vec![choice],
+            false => choice.split([',', ' ']).filter(|word| !matches!(*word, "" | "none")).collect(),
+        });
+    let words: Vec<_> = words.collect();
+    let names = |word: &str, number: usize, rule: &str| word == "all" || word == rule || word.parse() == Ok(number);
+    let numbered = || (1..).zip(suggestions).map(|(number, suggestion)| (number, suggestion.rule.as_str()));
+    for word in words.iter().filter(|word| **word != "all") {
+        let is_known = numbered().any(|(number, rule)| names(word, number, rule));
+        ensure!(is_known, "`{word}` is not among the {}", counted(suggestions.len(), "suggested rule"));
+    }
+    Ok(numbered()
+        .filter(|(number, rule)| words.iter().any(|word| names(word, *number, rule)))
+        .map(|(_, rule)| rule)
+        .collect())
+}

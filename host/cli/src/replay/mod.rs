@@ -1,0 +1,70 @@
+//! Streams files of past calls through one gate on each core, and adds up what they report.
+
+pub mod report;
+mod source;
+mod totals;
+
+pub use source::Source;
+pub use totals::Suggestion;
+
+use anyhow::Context;
+use indicatif::{ProgressBar, ProgressStyle};
+use source::{Batch, Feed};
+use std::sync::Mutex;
+use std::thread;
+use toolgate_wasmtime::{Config, Error, Gate, Runtime};
+use totals::{Report, Totals};
+
+/// Files are read by one thread at a time, so more than these would only take memory.
+const MOST_THREADS: usize = 4;
+
+/// Judges every call in `sources`. `options` is for the component's `replay`.
+pub fn survey(runtime: &Runtime, config: &Config, sources: Vec<Source>, options: &str) -> anyhow::Result<Totals> {
+    let style = ProgressStyle::with_template("Replaying {wide_bar} {bytes} of {total_bytes}, {eta} left")?;
+    let progress = ProgressBar::new(sources.iter().map(|source| source.bytes).sum()).with_style(style);
+    let (feed, totals) = (Mutex::new(Feed::new(sources, progress.clone())), Mutex::new(Totals::default()));
+    let work = || -> anyhow::Result<()> {
+        let mut gate = runtime.gate(config.clone())?;
+        loop {
+            let Some(batch) = feed.lock().expect("no thread panics").next_batch(&mut gate) else { return Ok(()) };
+            let reports = judge(&mut gate, &batch, options)?;
+            totals.lock().expect("no thread panics").add(batch, reports);
+        }
+    };
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+    let result = thread::scope(|scope| {
+        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().try_for_each(|worker| worker.join().expect("no thread panics"))
+    });
+    progress.finish_and_clear();
+    result?;
+    let mut totals = totals.into_inner().expect("no thread panics");
+    totals.reading = feed.into_inner().expect("no thread panics").reading;
+    Ok(totals)
+}
+
+fn judge(gate: &mut Gate, batch: &Batch, options: &str) -> anyhow::Result<Vec<Report>> {
+    let mut attempt = |requests: &str| match gate
+        .call(|guest, store| guest.toolgate_engine_tools().call_replay(store, requests, options))
+    {
+        Ok(report) => {
+            serde_json::from_str(&report.map_err(anyhow::Error::msg)?).map(Some).context("the report is unreadable")
+        }
+        Err(Error::Fault(_)) => Ok(None),
+        Err(error) => Err(error.into()),
+    };
+    let reports = match attempt(&batch.requests)? {
+        Some(report) => vec![report],
+        // One call must not spoil the rest. Live, it would have been an ask.
+        None => batch
+            .requests
+            .lines()
+            .map(|request| Ok(attempt(request)?.unwrap_or_else(Report::one_ask)))
+            .collect::<anyhow::Result<_>>()?,
+    };
+    if batch.is_large {
+        // WebAssembly memory never shrinks.
+        gate.reload();
+    }
+    Ok(reports)
+}
