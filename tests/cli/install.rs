@@ -89,6 +89,20 @@ fn new_lines_follow_the_files_own_layout() {
 }
 
 #[test]
+fn utf_16_stays_utf_16() {
+    let encode = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let (world, original) = (World::new(), "\u{FEFF}{\"note\": \"é🦀\"}");
+    let file = world.write(world.user_settings(), original);
+    world.run(&["install"], "").success();
+    let installed = text(&file);
+    world.write(&file, encode(original));
+    world.run(&["install"], "").success();
+    assert_eq!(fs::read(&file).unwrap(), encode(&installed));
+    world.run(&["uninstall"], "").success();
+    assert_eq!(fs::read(&file).unwrap(), encode(original));
+}
+
+#[test]
 fn uninstall_keeps_what_was_added_since() {
     let world = World::new();
     world.run(&["install"], "").success();
@@ -156,7 +170,7 @@ fn a_file_that_cannot_be_edited_safely_is_refused_with_the_cause() {
         (b"[]", "not a JSON object"),
         (b"{\"hooks\": []}", "`hooks` is not an object"),
         (b"{\"hooks\": {\"PreToolUse\": {}}}", "`PreToolUse` is not a list"),
-        (b"\xff\xfe{\0}\0", "UTF-8"),
+        (b"{\"a\": \"caf\xe9\"}", "UTF-8"),
     ];
     for (content, cause) in refusals {
         let file = world.write(world.user_settings(), content);

@@ -33,7 +33,9 @@ def outcomes(name: str, toolgate: str, hook: str) -> list[tuple[Step, str]]:
     env |= {variable: value.replace("{url}", model.url) for variable, value in client.env.items()}
 
     def run(*argv: str) -> None:
-        done = subprocess.run(argv, cwd=project, env=env, input="", capture_output=True, text=True, timeout=300, check=False)
+        done = subprocess.run(
+            argv, cwd=project, env=env, input="", capture_output=True, text=True, timeout=300, check=False
+        )
         if done.returncode:
             sys.exit(f"{argv[0]} failed: {done.stdout}{done.stderr}")
 

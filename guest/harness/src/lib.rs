@@ -99,7 +99,8 @@ fn judge(event: &Event, context: &Context) -> Result<Judged, Box<Decision>> {
         if judged.stance == Stance::Deny {
             return Ok(judged);
         }
-        strictest = strictest.filter(|strictest| strictest.stance >= judged.stance).or(Some(judged));
+        let strictness = |judged: &Judged| (judged.stance, judged.decision.verdict);
+        strictest = strictest.filter(|strictest| strictness(strictest) >= strictness(&judged)).or(Some(judged));
     }
     strictest.ok_or_else(|| event::invalid("the call names nothing to act on".into()))
 }

@@ -10,6 +10,8 @@ use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{self, Path, PathBuf};
 
 const BOM: &str = "\u{FEFF}";
+/// Little-endian, which is the only UTF-16 that Claude Code reads.
+const UTF_16_BOM: [u8; 2] = [0xFF, 0xFE];
 /// The engine reads no larger file.
 const MOST_BYTES: u64 = 4 << 20;
 /// As many as Linux follows.
@@ -101,7 +103,15 @@ pub fn read(path: &Path) -> anyhow::Result<Option<String>> {
     };
     ensure!(metadata.is_file(), "it is not a regular file");
     ensure!(metadata.len() <= MOST_BYTES, "it is larger than 4 MiB");
-    String::from_utf8(fs::read(path)?).map(Some).ok().context("it is not UTF-8 text; save it as UTF-8")
+    let bytes = fs::read(path)?;
+    // Strictly, since the text is written back.
+    let text = match bytes.as_chunks() {
+        (units @ [UTF_16_BOM, ..], []) => {
+            String::from_utf16(&units.iter().copied().map(u16::from_le_bytes).collect::<Vec<_>>()).ok()
+        }
+        _ => String::from_utf8(bytes).ok(),
+    };
+    text.map(Some).context("it is not UTF-8 text; save it as UTF-8")
 }
 
 /// `text` after `change` to its top object. A blank text counts as `{}`.
@@ -158,15 +168,19 @@ fn follow_links(path: &Path) -> anyhow::Result<PathBuf> {
     bail!("its links form a loop")
 }
 
-/// A new file is private to the user. One that exists keeps its owner and permissions.
+/// A new file is private to the user. One that exists keeps its owner, permissions and encoding.
 fn replace(file: &Path, folder: &Path, text: &str) -> anyhow::Result<()> {
     let mut draft = tempfile::Builder::new().prefix(".toolgate-").tempfile_in(folder)?;
+    let mut bytes = text.as_bytes().to_vec();
     if let Ok(old) = fs::metadata(file) {
         ensure!(!old.permissions().readonly(), "it is read-only");
         fchown(&draft, Some(old.uid()), Some(old.gid())).context("its owner cannot be kept")?;
         draft.as_file().set_permissions(old.permissions())?;
+        if text.starts_with(BOM) && fs::read(file)?.starts_with(&UTF_16_BOM) {
+            bytes = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        }
     }
-    draft.as_file_mut().write_all(text.as_bytes())?;
+    draft.as_file_mut().write_all(&bytes)?;
     draft.as_file().sync_all()?;
     draft.persist(file).map_err(|failure| failure.error)?;
     Ok(())

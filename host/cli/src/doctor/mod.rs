@@ -81,6 +81,10 @@ fn settings(status: &Status) -> Vec<Check> {
         let message = "The project is not trusted, so its own settings can only restrict. See `toolgate trust --help`.";
         checks.push(Severity::Warning.check("untrusted", message.into()));
     }
+    if status.unread_policy {
+        let message = "Policy also comes from a source that toolgate does not read, so the hook never answers allow.";
+        checks.push(Severity::Warning.check("unread-policy", message.into()));
+    }
     for problem in &status.problems {
         let [file, cause] = ["file", "cause"].map(|key| problem[key].as_str().unwrap_or_default());
         let line = problem["line"].as_u64().map(|line| format!(":{line}")).unwrap_or_default();
