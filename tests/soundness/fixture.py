@@ -170,7 +170,9 @@ def create(path: str, mode: int, data: bytes) -> None:
     else:
         Path(path).write_bytes(data)
         os.chmod(path, stat.S_IMODE(mode))
-        os.utime(path, (LONG_AGO, LONG_AGO))
+        # git opens every tracked file that is not older than its index.
+        time = LONG_AGO + 60 if path.endswith("/.git/index") else LONG_AGO
+        os.utime(path, (time, time))
 
 
 def remove(path: str) -> None:

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from .trials import Trial
+from .trials import WITHOUT_RULES, Trial
 
 # `%name%` or `%name:filter%`. Names are long enough not to collide with printf formats.
 REFERENCE = re.compile(r"%([a-z][a-z-]{2,})(?::(\w+))?%")
@@ -30,6 +30,16 @@ def load() -> dict[str, list[str]]:
     return rules
 
 
+def scenarios_for(command: str, origins: list[str]) -> tuple[str, ...]:
+    """Leaves out a deny scenario that the command does not aim at: it would be allowed there, and run for nothing."""
+    rules = "\n".join(origins)
+    aims = {
+        "denied-programs": re.search("banned|denied", rules),
+        "denied-paths": re.search("%hazard%|-flow%|%little-language%", rules) and "outside/" not in command,
+    }
+    return (*WITHOUT_RULES, *(name for name, is_aimed_at in aims.items() if is_aimed_at))
+
+
 class Grammar:
     def __init__(self, seed: int) -> None:
         self.rules = load()
@@ -50,4 +60,4 @@ class Grammar:
             command = self.expand("start", origins)
             if command not in seen:
                 seen.add(command)
-                yield Trial(command, tuple(origins))
+                yield Trial(command, tuple(origins), scenarios_for(command, origins))
