@@ -55,7 +55,7 @@ def run(shell: str, command: str) -> Run:
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
-            start_new_session=True,
+            process_group=0,
         )
         timed_out = not ends_in_time(process)
         calls = CALL.findall(trace.read().decode())

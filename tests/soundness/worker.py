@@ -6,6 +6,7 @@ import os
 import resource
 import subprocess
 import sys
+from pathlib import Path
 
 from . import tracing
 from .fixture import ENVIRONMENT, PROJECT, Fixture
@@ -63,6 +64,9 @@ def main() -> None:
     batch = json.load(sys.stdin)
     trials = [Trial(**trial) for trial in batch["trials"]]
     os.umask(0o022)
+    # The sandbox is a session of its own, and Linux may share time among sessions whatever `nice` says.
+    with contextlib.suppress(OSError):
+        Path("/proc/self/autogroup").write_text(str(os.nice(0)))
     fixture = Fixture(batch["files"])
     allows = {name: allowed(sys.argv[1], name, trials) for name in SCENARIOS}
     for limit, value in LIMITS.items():
