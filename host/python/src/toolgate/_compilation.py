@@ -15,6 +15,8 @@ COMPONENT = os.path.join(os.path.dirname(__file__), "toolgate.wasm")
 
 _EMPTY_MODULE = b"\0asm\1\0\0\0"
 _CORE_MODULE_SECTION = 1
+# Enough for the deepest nesting that the engine accepts. Python's threads have several times as much.
+_STACK_BYTES = 1 << 20
 _compiling = threading.Lock()
 
 
@@ -47,6 +49,7 @@ def _load() -> Compiled:
 def _engine(*, parallel: bool) -> Engine:
     config = Config()
     config.consume_fuel = True
+    config.max_wasm_stack = _STACK_BYTES
     config.parallel_compilation = parallel
     # `_core` keeps a view of the memory.
     config.memory_may_move = False

@@ -177,7 +177,7 @@ class Gate:
 
     def _decide(self, request: Document, loop: AbstractEventLoop | None = None) -> Decision:
         try:
-            _, session, outcome, text = self._judge(("decide",), ("failed",), request, loop)
+            _verdict, session, outcome, text, _log = self._judge(("decide",), ("failed",), request, loop)
             details = json.loads(text)
         except Exception as error:
             return Decision("ask", "failure", f"toolgate failed: {cause_of(error)}.")
@@ -185,7 +185,8 @@ class Gate:
         return Decision(**known, session=session, outcome=outcome)
 
     def _hook(self, harness: Harness, event: Document, loop: AbstractEventLoop | None = None) -> HookAnswer:
-        return HookAnswer(*unwrap(self._judge(("hook", harness), ("hook-failed", harness), event, loop)))
+        stdout, session, outcome, _log = unwrap(self._judge(("hook", harness), ("hook-failed", harness), event, loop))
+        return HookAnswer(stdout, session, outcome)
 
     def _judge(
         self, judge: tuple[str, ...], failed: tuple[str, ...], document: Document, loop: AbstractEventLoop | None

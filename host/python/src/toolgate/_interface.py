@@ -30,8 +30,9 @@ _HOOK_CALL = Record(List(STRING), STRING, _PAIRS, STRING, U32)
 _MODEL_CALL = Record(Enum("anthropic", "openai"), STRING, _PAIRS, STRING)
 _TALLY = Record(U32, U32)
 _OUTCOME = Enum("allowed", "blocked")
-_DECISION = Record(Enum("allow", "ask", "deny"), STRING, Option(_OUTCOME), STRING)
-_ANSWER = Record(STRING, STRING, Option(_OUTCOME))
+_LOG_ENTRY = Record(STRING, STRING)
+_DECISION = Record(Enum("allow", "ask", "deny"), STRING, Option(_OUTCOME), STRING, Option(_LOG_ENTRY))
+_ANSWER = Record(STRING, STRING, Option(_OUTCOME), Option(_LOG_ENTRY))
 
 IMPORTS = {
     "read": _function("disk", STRING, U64, U32, gives=_or_failure(Option(BYTES))),
