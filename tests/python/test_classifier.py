@@ -180,6 +180,13 @@ def test_each_api_gets_its_own_key_and_another_try_after_a_rate_limit(
     assert seen == [expected, expected]
 
 
+def test_a_key_is_not_sent_in_the_clear_beyond_loopback(world: World, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr("toolgate._model._is_loopback", lambda _: False)
+    with serving(lambda request: request.reply(*(BLOCK if KEY in str(request.headers) else PASS))) as url:
+        gate = auto_gate(world, classifier={"provider": "anthropic", "url": url, "model": "mock"}, api_key=KEY)
+        assert brief(deploy(world, gate)) == "allow classifier"
+
+
 BAD_REPLIES: dict[str, Callable[[Handler], object]] = {
     "is not JSON": lambda request: request.reply(200, "<html>"),
     "never comes": lambda _: time.sleep(1.5),

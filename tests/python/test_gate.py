@@ -103,6 +103,15 @@ def test_the_project_stays_where_it_was_found(world: World, monkeypatch: pytest.
     assert '"deny"' in gate.hook("claude", world.hook_event("ls") | {"cwd": str(world.home)}).stdout
 
 
+def test_a_new_project_brings_its_working_directory(world: World, monkeypatch: pytest.MonkeyPatch) -> None:
+    other = world.write(world.root / "other/.claude/settings.json", permissions(deny=["Read(/a)"])).parents[1]
+    monkeypatch.chdir(world.project)
+    gate = world.gate(project=None)
+    gate.configure(project="../../other/.")
+    assert gate.status()["project"] == str(other)
+    assert brief(bash(gate, "cat a")) == "deny deny-rule"
+
+
 def test_options_are_copied(world: World) -> None:
     denied = ["Bash(ls:*)"]
     gate = world.gate(settings=permissions(deny=denied))

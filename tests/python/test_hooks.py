@@ -69,3 +69,15 @@ def test_a_hook_that_times_out_is_killed_with_what_it_started(world: World) -> N
     assert bash(world.gate(settings=settings, hooks=True), "make").verdict == "ask"
     time.sleep(1.5)
     assert [(world.project / name).exists() for name in ("started", "survived")] == [True, False]
+
+
+def test_a_hook_ends_with_a_process_that_is_interrupted(world: World) -> None:
+    program = f"""
+import contextlib, toolgate
+gate = toolgate.Gate(hooks=True, settings={with_hook("sleep 0.5; kill -INT $PPID; sleep 1; touch survived")})
+with contextlib.suppress(KeyboardInterrupt):
+    print(gate.check("Bash", {{"command": "make"}}))
+"""
+    assert world.python(program) == ""
+    time.sleep(1.5)
+    assert not (world.project / "survived").exists()

@@ -119,6 +119,9 @@ class Gate:
 
     def configure(self, **changes: Unpack[Options]) -> None:
         """Changes some options, and keeps session rules and denial counts. If it raises, nothing changed."""
+        if changes.get("project"):
+            # The old working directory belongs to the old project.
+            changes.setdefault("cwd", None)
         with self._changing:
             self._adopt({**self._setup.options, **anchored(changes)}, self._setup.held)
 

@@ -1,5 +1,6 @@
 """Runs a PermissionRequest hook as a process."""
 
+import atexit
 import os
 import signal
 import subprocess
@@ -39,9 +40,10 @@ def run(call: HookCall) -> HookOutput:
         kill()
 
     timer = threading.Timer(call.timeout, expire)
-    # The process waits for the timer before it exits, so that no hook outlives its time.
-    timer.daemon = False
+    timer.daemon = True
     timer.start()
+    # Ctrl-C does not reach its group, and the timer ends with this process.
+    atexit.register(kill)
     try:
         threading.Thread(target=feed, daemon=True).start()
         with hook.stdout:
@@ -51,6 +53,7 @@ def run(call: HookCall) -> HookOutput:
         exit_code = hook.wait()
     finally:
         timer.cancel()
+        atexit.unregister(kill)
 
     if timed_out.is_set():
         raise TimeoutError("it timed out")
