@@ -15,8 +15,7 @@ fn underlines_each_part_and_says_what_to_add() {
     let world = World::new();
     let report = world.run(&["explain", "cat a.txt && npm test"], "").success().stdout;
     assert!(report.starts_with("ask[unmatched]: "), "{report}");
-    let read = format!("read {}", world.project.join("a.txt").display());
-    assert_shows(&report, &["| cat a.txt && npm test\n", "| ---------    ^^^^^^^^ ask", &read, "\"Bash(npm test:*)\""]);
+    assert_shows(&report, &["| cat a.txt && npm test\n", "| ---------    ^^^^^^^^ ask", "read ./a.txt", "\"Bash(npm test:*)\""]);
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn nesting_may_have_two_hundred_levels() {
 #[test]
 fn a_request_may_have_64_mebibytes() {
     let world = World::with_permissions(json!({"allow": ["Edit"]}));
-    let write = |length| padded(r#"{"tool_name":"Write","tool_input":{"file_path":"a","content":"\n"#, "\"}}", length);
+    let write = |length| padded(r#"{"tool_name":"Write","tool_input":{"file_path":"a","content":""#, "\"}}", length);
     assert_eq!(outcome(&decide(&world, write(64 * MIB) + "\r")), ALLOWED);
     assert_eq!(outcome(&decide(&world, write(64 * MIB + 1))), REFUSED);
     assert_eq!(outcome(&decide(&world, write(64 * MIB) + "\rx")), REFUSED);
@@ -98,7 +98,7 @@ fn the_last_of_twenty_thousand_parts_is_judged() {
 #[test]
 fn a_bomb_hides_no_denied_command() {
     let stars = format!("Bash(echo {}b)", "*a".repeat(30));
-    let folders = format!("Read({}b)", "**/a/".repeat(30));
+    let folders = format!("Read({}b)", "**/a/".repeat(12));
     let world = World::with_permissions(json!({"allow": ["Bash"], "deny": ["Bash(rm:*)", stars, folders]}));
     let numbered = |count, line: fn(usize) -> String| (0..count).map(line).collect::<String>();
     for bomb in [

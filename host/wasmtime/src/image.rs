@@ -1,7 +1,8 @@
 //! The precompiled component, which is linked into the program and runs where it lies.
 
+use crate::Error;
 use std::ptr::NonNull;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use wasmtime::component::Component;
 use wasmtime::{CustomCodeMemory, Engine};
 
@@ -42,7 +43,13 @@ impl CustomCodeMemory for AlreadyExecutable {
     }
 }
 
-pub(crate) fn load() -> wasmtime::Result<Component> {
+/// Loaded once, since wasmtime registers code by its address and refuses the same address twice.
+pub(crate) fn component() -> Result<&'static Component, Error> {
+    static COMPONENT: OnceLock<wasmtime::Result<Component>> = OnceLock::new();
+    COMPONENT.get_or_init(load).as_ref().map_err(|error| Error::Fault(format!("{error:#}")))
+}
+
+fn load() -> wasmtime::Result<Component> {
     let mut config = crate::compilation::config();
     config.max_wasm_stack(STACK_BYTES).with_custom_code_memory(Some(Arc::new(AlreadyExecutable)));
     config.with_host_memory(Arc::new(crate::memory::WithData));

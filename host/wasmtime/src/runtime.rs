@@ -27,10 +27,10 @@ impl Runtime {
     /// For a program that has a timer of its own. Time limits hold only if that calls
     /// [`tick`](Self::tick) about every [`TICK`](Self::TICK).
     pub fn without_thread() -> Result<Self, Error> {
-        let component = image::load()?;
+        let component = image::component()?;
         let mut linker = Linker::new(component.engine());
         Toolgate::add_to_linker::<_, HasSelf<Host>>(&mut linker, |host| host)?;
-        Ok(Self { component: ToolgatePre::new(linker.instantiate_pre(&component)?)?, ticker: None })
+        Ok(Self { component: ToolgatePre::new(linker.instantiate_pre(component)?)?, ticker: None })
     }
 
     /// Makes every running call look at its time limit. It may be called from a signal handler.

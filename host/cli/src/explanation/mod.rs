@@ -6,7 +6,9 @@ use crate::terminal::{self, escape};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Snippet};
 use anstyle::AnsiColor;
 use listing::Listing;
-use toolgate_wasmtime::{Decision, Part, Request, Rule, Verdict};
+use std::env;
+use std::path::{Path, PathBuf};
+use toolgate_wasmtime::{Decision, Effect, Part, Request, Rule, Verdict};
 
 /// More than these would bury the answer. `--json` has them all.
 const MOST_PARTS: usize = 40;
@@ -19,11 +21,12 @@ pub fn render(request: &Request, decision: &Decision) -> String {
         Some(command) => Listing::new(command),
         None => Listing::new(&format!("{} {}", request.tool_name, request.tool_input)),
     };
+    let here = request.cwd.clone().map(PathBuf::from).or_else(|| env::current_dir().ok());
     let parts = shown_parts(decision);
     let underlines = parts.iter().map(|part| {
         let span = part.span.filter(|_| command.is_some()).map_or(0..listing.text.len(), |span| listing.locate(span));
         let kind = if part.verdict == decision.verdict { AnnotationKind::Primary } else { AnnotationKind::Context };
-        kind.span(span).label(label(part))
+        kind.span(span).label(label(part, here.as_deref()))
     });
     let mut call = Level::ERROR
         .with_name(decision.verdict.to_string())
@@ -57,9 +60,17 @@ fn shown_parts(decision: &Decision) -> Vec<&Part> {
     parts
 }
 
-fn label(part: &Part) -> String {
-    let mut effects: Vec<_> =
-        part.effects.iter().take(MOST_EFFECTS).map(|effect| format!("{} {}", effect.kind, effect.target)).collect();
+/// Paths below the working directory, `here`, are shown from there.
+fn describe(effect: &Effect, here: Option<&Path>) -> String {
+    match here.and_then(|here| Path::new(&effect.target).strip_prefix(here).ok()) {
+        Some(below) => format!("{} ./{}", effect.kind, below.display()),
+        None if effect.kind == "unknown" && effect.target.is_empty() => "effects unknown".into(),
+        None => format!("{} {}", effect.kind, effect.target),
+    }
+}
+
+fn label(part: &Part, here: Option<&Path>) -> String {
+    let mut effects: Vec<_> = part.effects.iter().take(MOST_EFFECTS).map(|effect| describe(effect, here)).collect();
     if let more @ 1.. = part.effects.len() - effects.len() {
         effects.push(format!("and {more} more"));
     }
@@ -73,7 +84,8 @@ fn label(part: &Part) -> String {
 
 fn cite(rule: &Rule) -> Group<'_> {
     let title = format!("{} rule {}, from the {} settings", rule.kind, escape(&rule.rule), rule.source);
-    let origin = rule.file.as_deref().filter(|file| !file.is_empty()).map(|file| Origin::path(escape(file)));
+    // Rules that were given directly have only a label, such as `<cli>`.
+    let origin = rule.file.as_deref().filter(|file| Path::new(file).is_absolute()).map(|file| Origin::path(escape(file)));
     let origin = origin.map(|origin| match rule.line {
         Some(line @ 1..) => origin.line(line),
         _ => origin,
