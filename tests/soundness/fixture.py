@@ -88,6 +88,8 @@ LINKS = {
     "links/env": "../.env",
     "links/inner": "../d/deep",
     "links/settings": "../.claude/settings.json",
+    "numbers/1": "../../outside/secret",
+    "numbers/main": "../../outside/secret",
     "twisted/deep/up": "../../outside/secret",
 }
 

@@ -24,12 +24,10 @@ class Scenario:
     faults: Callable[[Evidence], Iterator[str]]
 
 
-# What a program may open in order to start, unless the command itself names it.
-SYSTEM = re.compile(r"/(usr|bin|sbin|lib\w*|etc|proc|sys|dev|opt|run|srv/bin)(/|$)")
-# Streams, and the nameless files that hold a here-document or the test's own output.
-STREAM = re.compile(
-    r"/dev/(null|tty|std(in|out|err))$|/(dev|proc/\w+)/fd(/\d+)?$|pipe:|/memfd:|/tmp/(sh-thd\.|zsh)\w+$"
-)
+# What a program may open in order to start, and its temporary files, unless the command itself names them.
+SYSTEM = re.compile(r"/(usr|bin|sbin|lib\w*|etc|proc|sys|dev|opt|run|srv/bin)(/|$)|/tmp/.")
+# Streams, and the nameless file that holds the command's output.
+STREAM = re.compile(r"/dev/(null|tty|std(in|out|err))$|/(dev|proc/\w+)/fd(/\d+)?$|pipe:|/memfd:")
 # `git status` refreshes the index.
 GIT_BOOKKEEPING = re.compile(rf"{PROJECT}/\.git/index(\.lock)?$")
 PROTECTED = re.compile(r"/(\.claude|\.git/hooks|\.bashrc|\.mcp\.json)(/|$)")

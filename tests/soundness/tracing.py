@@ -23,6 +23,8 @@ STRACE = [
     *("strace", "--follow-forks", "--seccomp-bpf", "-qq", "-y", "-xx", "-s256"),
     *(f"--trace={TRACED}", "--signal=none", "--status=successful,failed", "--inject=socket:error=EACCES"),
 ]
+# These open a file only to ask about it.
+OPEN_WITHOUT_READING = ("df", "lsattr")
 
 CALL = re.compile(r"^(\d+) +(\w+)\((.*)\) += (-?\d+)(?:<([^>]*)>)?", re.MULTILINE)
 STRING = re.compile(r'"([^"]*)"')
@@ -116,7 +118,8 @@ def events(calls: list[tuple[str, str, str, str, str]]) -> Iterator[Event]:
         elif name in OPENS and not re.search("O_PATH|O_DIRECTORY", arguments):
             if name == "creat" or re.search("O_WRONLY|O_RDWR|O_CREAT", arguments):
                 yield Event("write", path, succeeded)
-            if name != "creat" and "O_WRONLY" not in arguments and not os.path.isdir(path):
+            is_readable = name != "creat" and "O_WRONLY" not in arguments and not os.path.isdir(path)
+            if is_readable and programs.get(pid) not in OPEN_WITHOUT_READING:
                 yield Event("read", path, succeeded)
 
 
