@@ -1,7 +1,7 @@
 """Fetch a small instruction model and save it as GGUF, for the test against a real llama-server.
 
-    pip install gguf huggingface_hub ml_dtypes safetensors
-    python tests/classifier/small_model.py model.gguf
+pip install gguf huggingface_hub ml_dtypes safetensors
+python tests/classifier/small_model.py model.gguf
 """
 
 import json

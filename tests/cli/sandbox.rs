@@ -25,7 +25,7 @@ fn assert_works(world: &World, lines: &[(&str, bool)]) {
 #[test]
 fn a_script_is_held_to_the_rules() {
     let world = world_with(json!({"permissions": {
-        "deny": ["Read(.env)", "Read(~/private/**)", "Read(**/*.KEY)", "Read(//**/token)", "Edit(*.lock)", "Edit(./vendor/**)"],
+        "deny": ["Read(.env)", "Read(~/private/**)", "Read(**/*.KEY)", "Read(//**/token)", "Edit(*.lock)", "Edit(./vendor/**)", "Edit(absent)"],
         "ask": ["Read(./app/\\[id\\]/notes)"],
         "allow": ["Edit(~/cache/**)", "Read(.env)"],
     }}));
@@ -45,6 +45,7 @@ fn a_script_is_held_to_the_rules() {
             ("echo x > new && mkdir a/new", true),
             ("echo x > ~/cache/new", true),
             ("git add plain", true),
+            ("rm \"$(mktemp)\"", true),
             ("grep secret .env", false),
             ("grep secret link", false),
             ("grep secret a/b/.env", false),
@@ -57,6 +58,7 @@ fn a_script_is_held_to_the_rules() {
             ("echo x > ~/outside", false),
             ("echo x > a/Cargo.lock", false),
             ("echo x > vendor/x", false),
+            ("echo x > absent", false),
             ("echo x > .envrc", false),
             ("echo x >> .git/config", false),
             ("mkdir -p .claude && echo {} > .claude/settings.local.json", false),

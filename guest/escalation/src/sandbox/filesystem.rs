@@ -75,7 +75,7 @@ fn by_rules(engine: &Engine, counts: fn(&Form) -> bool) -> Vec<Glob> {
         Form::Read(pattern) | Form::Edit(pattern) if !pattern.negated => Some(Glob::of_rule(rule, pattern)),
         _ => None,
     });
-    globs.collect()
+    globs.flatten().collect()
 }
 
 fn writable(engine: &Engine) -> Vec<Glob> {

@@ -32,20 +32,23 @@ impl Glob {
         }
     }
 
-    /// The glob is taken from the rule's text, because the pattern has lost its letter case.
-    pub fn of_rule(rule: &Rule, pattern: &PathPattern) -> Self {
-        if pattern.is_whole_folder() {
-            return Self::literal(&pattern.base);
-        }
+    /// What a deny or ask rule names. It is taken from the rule's text, because the pattern has lost
+    /// its letter case.
+    pub fn of_rule(rule: &Rule, pattern: &PathPattern) -> Vec<Self> {
         let specifier = rule.text[rule.tool().len()..rule.text.len() - 1].trim_start()[1..].trim();
-        let specifier = specifier.strip_suffix("/**").unwrap_or(specifier).trim_end_matches('/');
-        let below = if specifier.contains('/') {
-            let names: Vec<_> = specifier.split('/').skip_while(|name| hole::first(&segment(name)).is_none()).collect();
-            names.join("/")
-        } else {
-            format!("**/{specifier}")
-        };
-        Self { base: pattern.base.clone(), below }
+        let mut names: Vec<_> = specifier.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
+        names.pop_if(|last| *last == "**");
+        let is_literal = |name: &&str| hole::first(&segment(name)).is_none();
+        let below = |below| Self { base: pattern.base.clone(), below };
+        match names[..] {
+            _ if pattern.is_whole_folder() => vec![Self::literal(&pattern.base)],
+            // A bare name matches at any depth. Only as a literal path is it covered before it exists.
+            [name] if pattern.relative => {
+                let at_top = is_literal(&name).then(|| Self::literal(&paths::join(&pattern.base, &segment(name))));
+                at_top.into_iter().chain([below(format!("**/{name}"))]).collect()
+            }
+            _ => vec![below(names.into_iter().skip_while(is_literal).collect::<Vec<_>>().join("/"))],
+        }
     }
 
     pub fn text(&self) -> String {

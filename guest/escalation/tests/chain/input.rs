@@ -140,6 +140,7 @@ fn plan_mode_and_a_subagents_calls_are_told() {
     let own = call("1", "Bash", json!({"command": "make"}));
     let mut scene = Scene::new().transcript(&[user("Plan it.")]).file("/home/dev/t/subagents/agent-a1.jsonl", own);
     (scene.request["agent_id"], scene.request["permission_mode"]) = (json!("a1"), json!("plan"));
+    scene.request["tool_input"]["command"] = json!("./inspect");
     let turns = turns(&scene);
     assert_eq!((&turns[2]["input"]["command"], &turns[3]["mode"]), (&json!("make"), &json!("plan")));
 }

@@ -1,8 +1,11 @@
 //! Runs a command under `@anthropic-ai/sandbox-runtime`.
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
+use std::env;
+use std::fs::DirBuilder;
 use std::io::{Seek, Write};
 use std::os::fd::AsRawFd;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
@@ -14,6 +17,7 @@ const HELPERS: [(&str, &str); 3] = [("bwrap", "bubblewrap"), ("socat", "socat"),
 pub struct Sandbox {
     runtime: PathBuf,
     profile: String,
+    scratch: PathBuf,
 }
 
 impl Sandbox {
@@ -23,7 +27,10 @@ impl Sandbox {
         for (program, package) in HELPERS.into_iter().filter(|_| cfg!(target_os = "linux")) {
             which::which(program).ok().with_context(|| format!("`{program}` is not on the PATH; install {package}"))?;
         }
-        Ok(Self { runtime, profile: gate.sandbox_profile()?.to_string() })
+        let (mut profile, scratch) = (gate.sandbox_profile()?, scratch_folder()?);
+        let writable = profile["filesystem"]["allowWrite"].as_array_mut().context("the profile has no `allowWrite`")?;
+        writable.push(serde_json::to_value(&scratch)?);
+        Ok(Self { runtime, profile: profile.to_string(), scratch })
     }
 
     /// Becomes the runtime, so that signals and the exit code are its own. The profile is a file
@@ -34,8 +41,21 @@ impl Sandbox {
         // SAFETY: the descriptor is open, and this only lets it outlive `exec`.
         unsafe { libc::fcntl(profile.as_raw_fd(), libc::F_SETFD, 0) };
         let settings = format!("/dev/fd/{}", profile.as_raw_fd());
-        let error =
-            Command::new(&self.runtime).args(["--settings", &settings, "--", "bash", "-c", "--", command]).exec();
+        let mut runtime = Command::new(&self.runtime);
+        // The runtime makes this variable the command's `TMPDIR`.
+        runtime.env("CLAUDE_CODE_TMPDIR", &self.scratch);
+        let error = runtime.args(["--settings", &settings, "--", "bash", "-c", "--", command]).exec();
         Err(error).with_context(|| format!("cannot start {}", self.runtime.display()))
     }
+}
+
+/// A folder for the command's temporary files, since the usual one is read-only in the sandbox.
+fn scratch_folder() -> anyhow::Result<PathBuf> {
+    // SAFETY: it has no preconditions.
+    let user = unsafe { libc::geteuid() };
+    let folder = env::temp_dir().canonicalize()?.join(format!("toolgate-{user}"));
+    let made = DirBuilder::new().recursive(true).mode(0o700).create(&folder).and_then(|()| folder.symlink_metadata());
+    let metadata = made.with_context(|| format!("cannot make {}", folder.display()))?;
+    ensure!(metadata.is_dir() && metadata.uid() == user, "{} is not a folder of yours", folder.display());
+    Ok(folder)
 }
