@@ -61,6 +61,9 @@ fn a_rule_by_itself() {
         ("allow", "Bash(*)", "warning dangerous-rule"),
         ("allow", "Bash(python3:*)", "warning dangerous-rule"),
         ("allow", "Bash(python3 -m pytest:*)", ""),
+        ("allow", "Bash(git log*)", ""),
+        ("allow", "Bash(pnpm build:*)", ""),
+        ("allow", "Bash(git push*)", "warning dangerous-rule"),
         ("allow", "Bash(gh api:*)", "warning dangerous-rule"),
         ("allow", "Read(~/**)", "warning dangerous-rule"),
         ("allow", "Read(~/.ssh/**)", "warning dangerous-rule"),
@@ -79,7 +82,7 @@ fn rules_among_others() {
         // The exact rule also covers the path that it spells.
         (json!({"allow": ["Bash(cat:*)", "Bash(cat /etc/hosts)"]}), ""),
         (json!({"allow": ["Bash(git add -p)"], "ask": ["Bash(git:*)"]}), "warning shadowed-rule"),
-        (json!({"allow": ["Bash(git stash:*)"], "deny": ["Bash(git stash drop:*)"]}), ""),
+        (json!({"allow": ["Bash(go test:*)"], "deny": ["Bash(go test -exec:*)"]}), ""),
         (json!({"allow": ["Read(./secrets/public/**)"], "deny": ["Read(./secrets/**)"]}), "warning shadowed-rule"),
         (json!({"allow": ["Read(./secrets-faq/**)"], "deny": ["Read(./secrets/**)"]}), ""),
         (json!({"allow": ["Read(.env.example)"], "deny": ["Read(.env*)", "Read(!.env.example)"]}), ""),
@@ -184,7 +187,6 @@ fn fix_keeps_the_layout_and_every_verdict() {
             "Bash(go test:*)",
             "Bash(go test *)",
             "Bash(go test -race:*)",
-            "Bash(done)",
             "Write(./src/**)",
             "Bash(cat:*)",
             "Bash(cat /etc/hosts)"
@@ -200,8 +202,8 @@ fn fix_keeps_the_layout_and_every_verdict() {
 
     // Named twice, it is still edited once.
     let output = world.run(&["lint", "--fix", "--settings", ".claude/settings.json"], "").success();
-    assert!(output.stdout.contains("Fixed 5 rules."), "{}", output.stdout);
-    let removed = ["Bash(go test *)", "Bash(go test -race:*)", "Bash(done)"];
+    assert!(output.stdout.contains("Fixed 4 rules."), "{}", output.stdout);
+    let removed = ["Bash(go test *)", "Bash(go test -race:*)"];
     let after =
         removed.iter().fold(before.to_owned(), |text, rule| text.replace(&format!("            \"{rule}\",\n"), ""));
     let after = after.replace(r#""Write(./a)", "#, "").replace("Write(./b)", "Edit(./b)");

@@ -101,7 +101,13 @@ fn nothing_unsafe_is_proposed() {
     let commands = [
         "python3 -c 'print(1)'",
         "python3 /tmp/a.py",
+        "python3 - <<EOF\nprint(1)\nEOF",
+        "python3 -m http.server",
         "node -e 1",
+        "unheard-of --version",
+        "make -j8",
+        "git remote set-url origin a",
+        "curl http://192.0.2.1/a",
         "bash",
         "/tmp/built --all",
         "npx",

@@ -55,10 +55,13 @@ pub fn run(line: &[u8], engine: &Engine, disk: &dyn Disk) -> Result<Outcome, Str
     let case = Case::parse(line, PROJECT, HOME)?;
     if let Some(settings) = &case.settings {
         let mut world = case.disk(PROJECT);
-        world.files.extend(repository(PROJECT));
+        let trust = serde_json::json!({"projects": {PROJECT: {"hasTrustDialogAccepted": true}}});
+        for (file, text) in repository(PROJECT).chain([(format!("{HOME}/.claude.json"), trust.to_string())]) {
+            world.files.entry(file).or_insert(text);
+        }
         world.files.extend(settings.iter().map(|(scope, content)| (scope.file(), text_of(content))));
         let (cwd, home) = (PROJECT.to_owned(), Some(HOME.to_owned()));
-        let config = Config { cwd, home, mode: engine.config.mode, trusted: Some(true), ..Config::default() };
+        let config = Config { cwd, home, mode: engine.config.mode, ..Config::default() };
         return Ok(case.judge(&Engine::load(config, &world), &world));
     }
     let project = &engine.places.project.name;

@@ -53,6 +53,21 @@ impl Reach {
         Some(Self { key: format!("{family}\0{key}"), closed: !open })
     }
 
+    /// A restriction on `secrets/**` matches at any depth. This is the part at the top, which other rules can lie in.
+    fn at_the_top(entry: &Entry, probe: &Probe) -> Option<Self> {
+        let family = match &entry.rule.form {
+            Form::Read(pattern) if !pattern.is_whole_folder() => "Read",
+            Form::Edit(pattern) if !pattern.is_whole_folder() => "Edit",
+            _ => return None,
+        };
+        let (Form::Read(top) | Form::Edit(top)) =
+            probe.engine.rule(&format!("{family}({})", entry.specifier()), Verdict::Allow).form
+        else {
+            return None;
+        };
+        (top.relative && top.is_whole_folder()).then(|| Self { key: format!("{family}\0{}/", top.base), closed: false })
+    }
+
     fn contains(&self, other: &Self) -> bool {
         if self.closed { self == other } else { other.key.starts_with(&self.key) }
     }
@@ -94,7 +109,9 @@ pub(super) fn check(entries: &[Entry], probe: &Probe) -> Vec<Option<Finding>> {
             && carved.contains(&(entry.rule.origin.source, entry.rule.kind))
     };
     let plain = entries.iter().enumerate().filter(|(_, entry)| !is_carved(entry));
-    let mut sorted: Vec<_> = plain.filter_map(|(at, entry)| Some((Reach::of(entry)?, entry, at))).collect();
+    let tops = plain.clone().filter_map(|(_, entry)| Some((Reach::at_the_top(entry, probe)?, entry, None)));
+    let mut sorted: Vec<_> =
+        plain.filter_map(|(at, entry)| Some((Reach::of(entry)?, entry, Some(at)))).chain(tops).collect();
     let precedence = |entry: &Entry| (Reverse(entry.rule.kind), is_ours_alone(entry), Reverse(breadth(entry)));
     sorted.sort_by(|(a, first, _), (b, second, _)| a.cmp(b).then_with(|| precedence(first).cmp(&precedence(second))));
 
@@ -102,6 +119,10 @@ pub(super) fn check(entries: &[Entry], probe: &Probe) -> Vec<Option<Finding>> {
     let mut around: Vec<(&Reach, &Entry)> = Vec::new();
     for (reach, entry, at) in &sorted {
         while around.pop_if(|(outer, _)| !outer.contains(reach)).is_some() {}
+        let Some(at) = at else {
+            around.extend(around.last().is_none_or(|(outer, _)| *outer != reach).then_some((reach, *entry)));
+            continue;
+        };
         let others = || around.iter().filter(|(_, other)| other.in_force || share_a_file(other, entry));
         // What the client ignores does not make another rule needless.
         let peers = || {

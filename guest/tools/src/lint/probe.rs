@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use std::slice;
-use toolgate_engine::{Config, Decision, Disk, Engine, Mode, Request, Rule};
+use toolgate_engine::{Code, Config, Decision, Disk, Engine, Mode, Request, Rule};
 
 pub(super) struct Probe<'e> {
     pub engine: &'e Engine,
@@ -20,15 +20,23 @@ impl<'e> Probe<'e> {
     }
 
     pub fn command(&self, rule: &Rule, command: &str, mode: Mode) -> Decision {
-        self.judge(rule, rule.tool(), json!({"command": command}), mode)
+        self.judge(slice::from_ref(rule), rule.tool(), json!({"command": command}), mode)
+    }
+
+    /// Whether no shell would run `text` as it stands.
+    pub fn is_fragment(&self, text: &str) -> bool {
+        matches!(
+            self.judge(&[], "Bash", json!({"command": text}), Mode::Default).code,
+            Code::Malformed | Code::Incomplete
+        )
     }
 
     pub fn write(&self, rule: &Rule, path: &str) -> Decision {
-        self.judge(rule, "Write", json!({"file_path": path, "content": ""}), Mode::Default)
+        self.judge(slice::from_ref(rule), "Write", json!({"file_path": path, "content": ""}), Mode::Default)
     }
 
-    fn judge(&self, rule: &Rule, tool: &str, tool_input: Value, mode: Mode) -> Decision {
+    fn judge(&self, rules: &[Rule], tool: &str, tool_input: Value, mode: Mode) -> Decision {
         let request = Request { tool_name: tool.into(), tool_input, permission_mode: Some(mode), ..Request::default() };
-        self.bare.judge_with(&request, self.disk, slice::from_ref(rule))
+        self.bare.judge_with(&request, self.disk, rules)
     }
 }

@@ -2,9 +2,10 @@
 
 use super::spelling::nearest;
 use super::{Entry, Finding, Probe, Severity, anchors, quote};
+use crate::replay::commands;
 use crate::{credentials, is_among};
 use toolgate_engine::rules::Form;
-use toolgate_engine::{Code, Danger, Mode, Verdict, paths};
+use toolgate_engine::{Code, Danger, Engine, Verdict, paths};
 use toolgate_escalation::mask_secrets;
 
 /// Claude Code's tools, those of its earlier versions, and our `Query`.
@@ -89,7 +90,7 @@ fn unknown_tool(entry: &Entry) -> Option<Finding> {
             "Delete" | "Create" | "Update" | "Patch" => write(&format!("Edit{}", &entry.rule.text[tool.len()..])),
             _ => "Check the name. A shell command goes in `Bash(...)`.".to_owned(),
         };
-        let message = format!("Claude Code has no tool {} that toolgate knows of.", quote(tool));
+        let message = format!("{} is not a known tool of Claude Code, so this rule may never apply.", quote(tool));
         return Some(entry.finding(Severity::Warning, "unknown-tool", message, fix));
     };
     let severity = if restricts { Severity::Error } else { Severity::Warning };
@@ -120,6 +121,7 @@ fn ineffective(entry: &Entry, cause: &str) -> Finding {
         _ if tool.contains('*') || is_among(tool, "Bash PowerShell Monitor Read Edit Agent Task Skill") => None,
         _ => Some(tool.to_owned()),
     };
+    let cause = if tool == "SlashCommand" { "commands are now allowed with `Skill(...)`" } else { cause };
     let fix = meant.map_or("Remove it.".to_owned(), |rule| write(&rule));
     entry.finding(Severity::Warning, "ineffective-rule", format!("{} grants nothing: {cause}.", entry.quoted()), fix)
 }
@@ -155,11 +157,10 @@ fn dead_command(entry: &Entry, is_exact: bool, probe: &Probe) -> Option<Finding>
         return None;
     }
     let starts_with_keyword = is_among(command.split([' ', ':']).next()?, SHELL_KEYWORDS);
-    let sample = command.trim_end_matches(":*");
-    let is_fragment = (starts_with_keyword || is_exact)
-        && matches!(probe.command(&entry.rule, sample, Mode::Default).code, Code::Malformed | Code::Incomplete);
-    let finding = || dead("never matches: it is a piece of shell syntax, not a command", "Remove it.");
-    is_fragment.then(|| Finding { edit: entry.edit(None).filter(|_| starts_with_keyword), ..finding() })
+    // The client saves a quote in the middle of a word in a way that no shell reads back.
+    let is_fragment = (starts_with_keyword || (is_exact && !command.contains(['\'', '\\'])))
+        && probe.is_fragment(command.trim_end_matches(":*"));
+    is_fragment.then(|| dead("spares no prompt: it is a piece of shell syntax, not a command", "Remove it."))
 }
 
 fn dead_query(entry: &Entry, name: &str, probe: &Probe) -> Option<Finding> {
@@ -182,10 +183,25 @@ fn protected(entry: &Entry, probe: &Probe) -> Option<Finding> {
     Some(entry.finding(Severity::Warning, "dead-rule", message, "Remove it, or write it as a `Read` rule."))
 }
 
+/// The engine assumes the worst of a rule that it cannot place. A warning needs more than that.
+fn evident_danger(entry: &Entry, engine: &Engine) -> Option<Danger> {
+    let danger = engine.danger_of(&entry.rule)?;
+    let Form::Command(pattern) = &entry.rule.form else { return Some(danger) };
+    // `git log*` is meant as `git log`, and `pnpm build` is a script of the project's.
+    let spelled = pattern.text.trim_end_matches([':', ' ', '*']);
+    let words: Vec<_> = spelled.split_whitespace().map(str::to_owned).collect();
+    if words.len() < 2 || spelled.contains(['*', '"', '\'']) {
+        return Some(danger);
+    }
+    let is_unplaced = commands::read(&words, engine)?.unknown_subcommand && !commands::sounds_drastic(spelled);
+    let danger = engine.danger_of(&engine.rule(&format!("{}({spelled}:*)", entry.rule.tool()), Verdict::Allow))?;
+    (danger == Danger::Interpreter || !is_unplaced).then_some(danger)
+}
+
 fn dangerous(entry: &Entry, probe: &Probe) -> Option<Finding> {
     let (rule, places) = (&entry.rule, &probe.engine.places);
     let narrower = "Allow only the calls that you need; `toolgate replay` finds them.";
-    let (effect, fix) = match (&rule.form, probe.engine.danger_of(rule)) {
+    let (effect, fix) = match (&rule.form, evident_danger(entry, probe.engine)) {
         (Form::Read(pattern) | Form::Edit(pattern), None) if credentials::are_in(&pattern.base, places) => {
             ("opens a place where credentials are kept", "Remove it.")
         }

@@ -1,19 +1,45 @@
 //! Which command rules are safe to propose.
+//!
+//! The engine has already ruled out what the descriptions call dangerous. This is stricter: it also
+//! leaves out what changes a service or the machine, and what nothing is known about.
 
 use crate::is_among;
 use toolgate_engine::rules::command::CommandPattern;
-use toolgate_engine::{Engine, paths};
+use toolgate_engine::{Danger, Disk, Engine, Entry, paths};
 use toolgate_programs::{Does, Reading, Role};
 use toolgate_value::{Arg, Value};
 
-/// Words that tell of publishing, destroying, credentials or running anything, in a name that may
-/// have no description: a script, a task, a subcommand.
-const DRASTIC: &str = "publish deploy release push upload send post ship submit apply migrate rollback delete \
-    destroy remove rm drop reset purge prune wipe nuke clean erase truncate kill pkill killall shutdown reboot \
-    uninstall login logout auth token secret secrets password credential credentials keychain exec eval shell \
-    prod production";
+/// Words that tell of publishing, destroying, credentials, privileges or running anything, in a name
+/// that may have no description: a script, a task, a subcommand.
+const DRASTIC: &str = "publish deploy release push upload send post ship submit apply migrate rollback delete destroy \
+    remove rm drop reset purge prune wipe nuke clean erase truncate kill stop shutdown reboot uninstall login logout \
+    auth token secret secrets password credential credentials keychain config remote exec eval shell sudo \
+    doas su pkexec runuser prod production";
+/// The name of a program that checks or formats code has one of these in it.
+const CHECKING: [&str; 8] = ["lint", "fmt", "format", "test", "spec", "check", "black", "isort"];
+/// Programs whose first argument picks one of the project's tasks, which may be any task.
+const TASK_RUNNERS: &str = "make gmake just task rake turbo nx gradle gradlew mvn mvnw bazel ninja tox nox";
+const SCRIPT_ENDINGS: &str = "py js mjs cjs ts sh rb";
+/// Changes to the working copy, which git can undo or which a developer makes all day.
+const EVERYDAY_CHANGES: [&str; 15] = [
+    "git add",
+    "git commit",
+    "git switch",
+    "git checkout",
+    "git merge",
+    "git rebase",
+    "git cherry-pick",
+    "git revert",
+    "git pull",
+    "git mv",
+    "git init",
+    "git stash push",
+    "git stash pop",
+    "git worktree add",
+    "gh pr checkout",
+];
 
-pub(super) fn read(words: &[String], engine: &Engine) -> Option<Reading> {
+pub(crate) fn read(words: &[String], engine: &Engine) -> Option<Reading> {
     let words = &words[words.iter().position(|word| !word.contains('='))?..];
     let args: Vec<_> = words.iter().map(|word| Arg::one(Value::text(word))).collect();
     Some(engine.catalog.read(paths::file_name(&words[0]), &args))
@@ -29,31 +55,73 @@ pub(super) fn words_of(name: &str) -> Vec<String> {
     spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
-pub(super) fn sounds_drastic(name: &str) -> bool {
+pub(crate) fn sounds_drastic(name: &str) -> bool {
     words_of(name).iter().any(|word| is_among(word, DRASTIC))
 }
 
+fn checks_code(name: &str) -> bool {
+    CHECKING.iter().any(|part| name.contains(part))
+}
+
 /// The rules to offer for a suggested pattern, from narrow to wide.
-pub(super) fn safe_rules(pattern: &CommandPattern, engine: &Engine) -> Vec<String> {
-    let [step] = pattern.steps(&engine.places) else { return Vec::new() };
-    let is_safe = step.open && is_safe_prefix(&step.words, engine);
-    Vec::from_iter(is_safe.then(|| format!("Bash({})", pattern.text)))
+pub(super) fn safe_rules(pattern: &CommandPattern, engine: &Engine, disk: &dyn Disk) -> Vec<String> {
+    let ([step], Some(prefix)) = (pattern.steps(&engine.places), pattern.text.strip_suffix(":*")) else {
+        return Vec::new();
+    };
+    let words = &step.words[..];
+    // Without further arguments these install what the project declares, and nothing else.
+    if matches!(words, [_, verb] if is_among(verb, "install ci sync"))
+        && read(words, engine).is_some_and(|reading| reading.does == Does::Change)
+    {
+        return vec![format!("Bash({prefix})")];
+    }
+    let mut prefixes = vec![(prefix, words)];
+    // In `pytest tests`, what looks like a subcommand is a folder.
+    if let Some((shorter, last)) = prefix.rsplit_once(' ')
+        && read(words, engine).is_some_and(|reading| reading.subcommands.is_empty())
+        && disk.inspect(&paths::join(&engine.places.project.real, last)) == Ok(Entry::Folder)
+    {
+        prefixes.push((shorter, &words[..words.len() - 1]));
+    }
+    let safe = prefixes.into_iter().filter(|(_, words)| is_safe_prefix(words, engine));
+    safe.map(|(prefix, _)| format!("Bash({prefix}:*)")).collect()
 }
 
 fn is_safe_prefix(words: &[String], engine: &Engine) -> bool {
     let Some(reading) = read(words, engine) else { return false };
-    // Whatever lies outside the project, or in a temporary folder, may be anything tomorrow.
-    let is_elsewhere = |word: &String| word.starts_with(['/', '~', '$']) || word.contains("..");
-    if words.iter().any(|word| sounds_drastic(word) || is_elsewhere(word) || word.contains('=')) {
+    let is_unsafe = |word: &String| {
+        let word = engine.places.project.below(word).unwrap_or(word);
+        // What lies outside the project may be anything tomorrow.
+        word.starts_with(['/', '~', '$']) || word.contains("..") || word.contains('=') || sounds_drastic(word)
+    };
+    if words.iter().any(is_unsafe) {
         return false;
     }
     match reading.does {
-        Does::Look | Does::Query | Does::Run => true,
-        Does::Change => reading.program() == "git",
+        // A text tool needs a rule only for an option that nobody has checked. Git needs one in another checkout.
+        Does::Look => reading.program() == "git" && !reading.subcommands.is_empty(),
+        Does::Query => !reading.subcommands.is_empty(),
+        Does::Change => EVERYDAY_CHANGES.contains(&reading.name.as_str()) || checks_code(&reading.name),
+        Does::Run => is_one_job(words, &reading, engine),
         Does::Runner | Does::Wrap => {
-            let inner = reading.uses_of(Role::Command).next();
-            inner.is_some_and(|inner| words.get(inner.index..).is_some_and(|inner| is_safe_prefix(inner, engine)))
+            let inner = reading.uses_of(Role::Command).next().and_then(|inner| words.get(inner.index..));
+            inner.is_some_and(|inner| is_safe_prefix(inner, engine))
         }
         Does::Edit | Does::Secret | Does::Environment | Does::Remote | Does::Unsafe => false,
+    }
+}
+
+/// Whether a prefix of a program that runs code says what the job is.
+fn is_one_job(words: &[String], reading: &Reading, engine: &Engine) -> bool {
+    let is_script = |word: &str| word.rsplit_once('.').is_some_and(|(_, ending)| is_among(ending, SCRIPT_ENDINGS));
+    if reading.danger == Some(Danger::Interpreter) && reading.subcommands.is_empty() {
+        return matches!(&words[1..], [script] if is_script(script))
+            || matches!(&words[1..], [flag, module, ..] if flag == "-m" && checks_code(module));
+    }
+    let names_a_job = reading.operands.first().is_some_and(|at| words[*at].starts_with(char::is_alphabetic));
+    let has_subcommands = engine.catalog.family(&reading.name).len() > 1;
+    match reading.described {
+        true => names_a_job || !(has_subcommands || is_among(&reading.name, TASK_RUNNERS)),
+        false => names_a_job || checks_code(&reading.name) || (words[0].contains('/') && is_script(&words[0])),
     }
 }

@@ -1,5 +1,6 @@
 //! Which folders are safe to open with a `Read` or an `Edit` rule.
 
+use super::commands::words_of;
 use crate::{credentials, is_among};
 use toolgate_engine::{Disk, Engine, Entry, Places, paths};
 
@@ -12,29 +13,38 @@ const PUBLISHED_IN_HOME: &str = "go/pkg/mod go/bin sdk .cargo/registry .cargo/gi
 const PUBLISHED: &str = "/usr/include /usr/share /usr/lib /usr/bin /usr/local/go /usr/local/include /usr/local/lib \
     /usr/local/bin /usr/local/share /usr/local/Cellar /opt/homebrew/Cellar /opt/homebrew/include /opt/homebrew/lib \
     /opt/homebrew/bin /opt/homebrew/opt /opt/homebrew/share /nix/store /Library/Developer /Applications";
-/// Folders in the home folder that are about the person, not about code.
-const PERSONAL: &str =
-    "Documents Desktop Downloads Library Pictures Movies Music Videos Mail Dropbox OneDrive AppData snap";
+/// Words in the name of a folder that is about the person, not about code.
+const PERSONAL: &str = "documents desktop downloads library pictures photos movies music videos mail maildir dropbox \
+    drive snap notes private personal tax taxes backup backups secret secrets credentials passwords key keys \
+    certs vault wallet";
 
-/// The `Read` rules to offer for `path`, from narrow to wide.
+/// The rules to offer for reading `path`, from narrow to wide.
 pub(super) fn to_read(path: &str, engine: &Engine, disk: &dyn Disk) -> Vec<String> {
     let places = &engine.places;
+    if let Some(folder) = temporary(path, places) {
+        // An `Edit` rule allows reading too, so where both are needed it is enough.
+        return ["Read", "Edit"].iter().filter_map(|tool| rule(tool, &folder, places)).collect();
+    }
     let published = PUBLISHED_IN_HOME.split_whitespace().filter_map(|name| places.in_home(name));
     let mut known = published.chain(PUBLISHED.split_whitespace().map(str::to_owned));
-    let known = known.find(|folder| paths::below(path, folder).is_some()).or_else(|| temporary(path, places));
+    let known = known.find(|folder| paths::below(path, folder).is_some());
     let folder = known.or_else(|| checkout(path, places, disk).filter(|folder| !credentials::are_in(folder, places)));
     Vec::from_iter(folder.and_then(|folder| rule("Read", &folder, places)))
 }
 
-/// The `Edit` rules to offer for `path`. Only scratch space is safe to write unasked.
+/// The rules to offer for changing `path`. Only scratch space is safe to write unasked.
 pub(super) fn to_edit(path: &str, engine: &Engine) -> Vec<String> {
     Vec::from_iter(temporary(path, &engine.places).and_then(|folder| rule("Edit", &folder, &engine.places)))
 }
 
-fn temporary(path: &str, places: &Places) -> Option<String> {
+/// The temporary folder that `path` is in.
+pub(super) fn temporary(path: &str, places: &Places) -> Option<String> {
+    let is_of_macos = |folder: &&str| folder.contains("/var/folders/") && paths::file_name(folder) == "T";
+    let of_windows = places.in_home("AppData/Local/Temp");
+    let folders = [places.temporary.as_str(), "/tmp", "/private/tmp"].into_iter().chain(of_windows.as_deref());
+    let mut folders = folders.chain(paths::ancestors(path).filter(is_of_macos));
     let holds_project = |folder: &str| paths::below(&places.project.name, folder).is_some();
-    let folders = [places.temporary.as_str(), "/tmp", "/private/tmp"];
-    folders.into_iter().find(|folder| paths::below(path, folder).is_some() && !holds_project(folder)).map(str::to_owned)
+    folders.find(|folder| paths::below(path, folder).is_some() && !holds_project(folder)).map(str::to_owned)
 }
 
 /// The other checkout that `path` is in: a repository, or else a folder beside the project.
@@ -46,13 +56,15 @@ fn checkout(path: &str, places: &Places, disk: &dyn Disk) -> Option<String> {
         |folder: &str| disk.inspect(&paths::join(folder, ".git")).is_ok_and(|entry| entry != Entry::Missing);
     let is_sibling = |folder: &str| {
         paths::parent(folder) == paths::parent(places.checkout())
-            && !is_among(paths::file_name(folder), PERSONAL)
-            && disk.inspect(folder) != Ok(Entry::File)
+            && (folder != path || disk.inspect(folder) == Ok(Entry::Folder))
     };
     let folder = folders.find(|folder| is_repository(folder) || is_sibling(folder))?;
     // A hidden folder holds settings, and often secrets, even when it is kept in git.
-    let is_private = folder.contains("/.") || super::commands::sounds_drastic(paths::file_name(folder));
-    (!is_private).then(|| folder.to_owned())
+    let mut apart = paths::ancestors(folder).take_while(|above| paths::below(&places.project.name, above).is_none());
+    let is_hidden = apart.any(|above| paths::file_name(above).starts_with('.'));
+    let name = paths::file_name(folder);
+    let is_personal = name == "AppData" || words_of(name).iter().any(|word| is_among(word, PERSONAL));
+    (!is_hidden && !is_personal).then(|| folder.to_owned())
 }
 
 fn rule(tool: &str, folder: &str, places: &Places) -> Option<String> {

@@ -4,7 +4,7 @@
 //! and [`rank`] turns the needs of all reports into suggestions. `wit/tools.wit` gives their JSON.
 
 mod calls;
-mod commands;
+pub(crate) mod commands;
 mod folders;
 mod projects;
 mod proposals;

@@ -71,11 +71,11 @@ fn safe_rules(suggestion: &str, engine: &Engine, disk: &dyn Disk) -> Vec<String>
     let rule = engine.rule(suggestion, Verdict::Allow);
     let as_it_is = |is_safe: bool| Vec::from_iter(is_safe.then(|| suggestion.to_owned()));
     let mut rules = match &rule.form {
-        Form::Command(pattern) if rule.tool() == "Bash" => commands::safe_rules(pattern, engine),
+        Form::Command(pattern) if rule.tool() == "Bash" => commands::safe_rules(pattern, engine, disk),
         Form::Read(pattern) => folders::to_read(&pattern.base, engine, disk),
         Form::Edit(pattern) => folders::to_edit(&pattern.base, engine),
-        Form::Query(_) => as_it_is(true),
-        Form::Domain(host) => as_it_is(domain::is_loopback(host) || is_public_name(host)),
+        Form::Query(program) if engine.catalog.own_name(program).is_some() => as_it_is(true),
+        Form::Query(host) | Form::Domain(host) => as_it_is(domain::is_loopback(host) || is_public_name(host)),
         Form::Named(_) => as_it_is(rule.tool() == "Skill" && !commands::sounds_drastic(suggestion)),
         Form::Tool => as_it_is(suggestion == "WebSearch" || only_looks(suggestion)),
         _ => Vec::new(),

@@ -32,6 +32,8 @@ struct Worth<'n> {
     helps: u32,
     /// The calls that would then need just one more rule, by that rule.
     with: BTreeMap<&'n str, u32>,
+    /// Its furthest place in a list, which runs from narrow to wide.
+    width: Option<usize>,
     example: Option<&'n str>,
 }
 
@@ -57,6 +59,8 @@ fn best(open: &[Open], may_pair: bool) -> Option<Suggestion> {
         for rule in lists.iter().copied().flatten().collect::<BTreeSet<_>>() {
             let worth = worths.entry(rule).or_default();
             let unmet: Vec<_> = lists.iter().filter(|list| !list.contains(rule)).collect();
+            let places = lists.iter().filter_map(|list| list.iter().position(|other| other == rule));
+            worth.width = worth.width.max(places.max());
             worth.helps = worth.helps.saturating_add(need.calls);
             match unmet[..] {
                 [] => worth.saves = worth.saves.saturating_add(need.calls),
@@ -80,10 +84,9 @@ fn best(open: &[Open], may_pair: bool) -> Option<Suggestion> {
             .map_or(0, |calls| u64::from(*calls) + u64::from(worth.saves));
         paired.max(2 * u64::from(worth.saves))
     };
-    // Of rules that save the same, the longer is the narrower.
     let (rule, worth) = worths
         .iter()
-        .max_by_key(|(rule, worth)| (score(worth), worth.saves, worth.helps, rule.len(), Reverse(**rule)))?;
+        .max_by_key(|(rule, worth)| (score(worth), worth.saves, worth.helps, Reverse(worth.width), Reverse(**rule)))?;
     let example = worth.example.unwrap_or_default().to_owned();
     (score(worth) > 0).then(|| Suggestion { rule: (*rule).to_owned(), saves: worth.saves, example })
 }

@@ -4,6 +4,7 @@ use crate::terminal::{self, escape};
 use crate::wording::{counted, short_path};
 use annotate_snippets::{AnnotationKind, Level, Origin, Snippet};
 use anyhow::{Context, ensure};
+use jsonc_parser::cst::{CstArray, CstNode};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -99,7 +100,7 @@ fn apply_to(file: &Path, edits: &[&RuleEdit]) -> anyhow::Result<usize> {
     let change = settings_edit::edit(file, false, |top| {
         for edits in edits.chunk_by(|a, b| a.list == b.list) {
             let list = settings_edit::list(&settings_edit::object(top, "permissions")?, &edits[0].list)?;
-            let elements = list.elements();
+            let (elements, was_padded) = (list.elements(), padding(&list).is_some());
             for edit in edits {
                 let rule = elements.get(edit.index).and_then(|element| element.as_string_lit());
                 let rule = rule.context("it changed while it was being linted")?;
@@ -112,10 +113,17 @@ fn apply_to(file: &Path, edits: &[&RuleEdit]) -> anyhow::Result<usize> {
                     None => rule.remove(),
                 }
             }
+            // Removing the first rule of a one-line list leaves the blank that followed it.
+            padding(&list).into_iter().filter(|_| !was_padded).for_each(CstNode::remove);
         }
         Ok(())
     })?;
     Ok(if change.is_empty() { 0 } else { edits.len() })
+}
+
+/// The blank after a list's opening bracket.
+fn padding(list: &CstArray) -> Option<CstNode> {
+    list.children().into_iter().nth(1).filter(CstNode::is_whitespace)
 }
 
 fn print(findings: &mut [Finding], fixed: usize) -> io::Result<()> {
