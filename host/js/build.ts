@@ -1,8 +1,12 @@
 // Turns the committed component into JavaScript. `tsc` then compiles the host around it.
 
 import { transpileBytes, writeFiles } from "@bytecodealliance/jco-transpile";
+import lzma from "lzma-native";
 import { cp, readFile, rm, writeFile } from "node:fs/promises";
-import { gzipSync } from "node:zlib";
+import { basename } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
 
 const GENERATED = "src/generated";
 
@@ -22,15 +26,24 @@ const { files } = await transpileBytes(await readFile("../../guest/toolgate.wasm
   wasiShim: false,
 });
 
+const isCore = ([path]: [string, Uint8Array]) => path.endsWith(".wasm");
+await writeFiles(Object.fromEntries(Object.entries(files).filter((file) => !isCore(file))));
+
 // The core modules travel as text in a JavaScript module, which every bundler can follow unaided.
-const cores: Record<string, string> = {};
-const bindings: typeof files = {};
-for (const [path, bytes] of Object.entries(files)) {
-  if (path.endsWith(".wasm"))
-    cores[path.slice(GENERATED.length + 1)] = gzipSync(bytes, { level: 9 }).toString("base64");
-  else bindings[path] = bytes;
+// Node unpacks gzip fastest, and xz is the smaller download for a browser.
+const packers = {
+  gzip: (bytes: Buffer) => promisify(gzip)(bytes),
+  xz: (bytes: Buffer) => buffer(lzma.createCompressor().end(bytes)),
+};
+for (const [format, pack] of Object.entries(packers)) {
+  const packed: Record<string, string> = {};
+  for (const [path, bytes] of Object.entries(files).filter(isCore)) {
+    packed[basename(path)] = (await pack(Buffer.from(bytes))).toString("base64");
+  }
+  await writeFile(`${GENERATED}/cores-${format}.js`, `export default ${JSON.stringify(packed)};\n`);
+  await writeFile(
+    `${GENERATED}/cores-${format}.d.ts`,
+    "declare const cores: Record<string, string>;\nexport default cores;\n",
+  );
 }
-await writeFiles(bindings);
-await writeFile(`${GENERATED}/cores.js`, `export default ${JSON.stringify(cores)};\n`);
-await writeFile(`${GENERATED}/cores.d.ts`, "declare const cores: Record<string, string>;\nexport default cores;\n");
 await cp(GENERATED, "dist/generated", { recursive: true });

@@ -1,6 +1,8 @@
 // The package's entry wherever there is no file system.
 
+import { XzReadableStream } from "xz-decompress";
 import { Gate } from "./gate.js";
+import cores from "./generated/cores-xz.js";
 import type { Platform } from "./platform.js";
 import type { GateOptions } from "./types.js";
 
@@ -19,10 +21,11 @@ const browser: Platform = {
     disk: options.disk ?? {},
   }),
   system: "linux",
+  cores,
   unpack(text) {
     const packed = atob(text);
     const bytes = new Uint8Array(packed.length).map((_, index) => packed.charCodeAt(index));
-    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+    return new Response(new XzReadableStream(new Blob([bytes]).stream())).arrayBuffer();
   },
   disk: { read: noDisk, inspect: noDisk, entries: noDisk },
   stamp: noDisk,

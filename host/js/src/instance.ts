@@ -1,5 +1,4 @@
 import { type Answer, type Errands, failure } from "./errands.js";
-import cores from "./generated/cores.js";
 import type { Tally } from "./generated/interfaces/toolgate-engine-services.js";
 import { type ImportObject, instantiate, type Root } from "./generated/toolgate.js";
 import type { Platform } from "./platform.js";
@@ -14,7 +13,7 @@ let compiled: Promise<Compiled> | undefined;
 /** Compiles the component, once for all gates. */
 export function compile(platform: Platform): Promise<Compiled> {
   compiled ??= Promise.all(
-    Object.entries(cores).map(
+    Object.entries(platform.cores).map(
       async ([name, text]) => [name, await WebAssembly.compile(await platform.unpack(text))] as const,
     ),
   ).then((modules) => Object.fromEntries(modules));

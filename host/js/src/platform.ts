@@ -11,7 +11,8 @@ export interface Platform {
   withDefaults(options: GateOptions): GateOptions;
   /** Where managed settings live. */
   system: "linux" | "macos";
-  /** Decodes gzipped bytes from base 64. */
+  /** The component's core modules by name, each for `unpack`. */
+  cores: Record<string, string>;
   unpack(text: string): BufferSource | Promise<BufferSource>;
   disk: Disk;
   /** Notes how `path` is now, and gives a test for whether it may have changed since. */

@@ -33,7 +33,7 @@ const USER_SETTINGS = `{
 }
 `;
 
-const RELEASE = `npm test 2>&1 | tail -n 20 && cargo build --release &&
+const RELEASE = `grep -n TODO src/*.ts; npm test && cargo build --release &&
   bash -c 'git -C . push origin main -f'`;
 
 /** Calls that each show one thing about how toolgate judges. */

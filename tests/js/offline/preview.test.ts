@@ -34,12 +34,12 @@ test("each example shows what its title says", async (t) => {
 
 test("the verdict follows each key, and underlines fit text that is not ASCII", async (t) => {
   const page = await open(browser, t);
-  await enter(page, CALL, "echo 'é🦀'; npm publis");
+  await enter(page, CALL, "echo 'é🦀'; sud");
   await verdictIs(page, "ask", "unmatched");
-  await page.keyboard.press("h");
+  await page.keyboard.press("o");
   await verdictIs(page, "deny", "deny-rule");
   await shows(page, ".underline.allow", "echo 'é🦀'");
-  await shows(page, ".underline.deny", "npm publish");
+  await shows(page, ".underline.deny", "sudo");
 });
 
 test("the six modes stand side by side", async (t) => {

@@ -3,6 +3,7 @@
 import { resolve } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { Gate } from "../gate.js";
+import cores from "../generated/cores-gzip.js";
 import type { Platform } from "../platform.js";
 import type { GateOptions } from "../types.js";
 import * as disk from "./disk.js";
@@ -17,6 +18,7 @@ function node(folder: string): Platform {
       return { ...rest, env, cwd: absolute(cwd), project: absolute(project), home: absolute(home) };
     },
     system: process.platform === "darwin" ? "macos" : "linux",
+    cores,
     unpack: (text) => gunzipSync(Buffer.from(text, "base64"), { chunkSize: 1 << 20 }),
     disk,
     stamp,

@@ -12,8 +12,8 @@ export function Header({ onShare }: { onShare: () => void }) {
       <p class="aside">
         See what your agent may run before you trust your rules. Nothing is run, and nothing leaves this page.
       </p>
-      <button class="primary" onClick={onShare}>
-        Share a link
+      <button class="primary" aria-label="Share a link" onClick={onShare}>
+        Share<span class="roomy"> a link</span>
       </button>
     </header>
   );

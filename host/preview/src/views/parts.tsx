@@ -29,8 +29,11 @@ interface Props {
 }
 
 export function Parts({ parts, input, brief, onPoint, onShow }: Props) {
-  // A command inside a string shares that string's span, so only its arguments tell it apart.
-  const textOf = ({ argv, from, to }: PlacedPart) => (argv.length > 0 ? argv.join(" ") : input.slice(from, to));
+  // Parts that share a span, such as the rounds of a loop, are told apart only by their arguments.
+  const textOf = ({ argv, from, to }: PlacedPart) => {
+    const isShared = parts.filter((other) => other.from === from && other.to === to).length > 1;
+    return argv.length > 0 && (isShared || from === to) ? argv.join(" ") : input.slice(from, to);
+  };
   return (
     <div class="block">
       <h2>
@@ -45,7 +48,7 @@ export function Parts({ parts, input, brief, onPoint, onShow }: Props) {
               <ul class="effects" aria-label="Effects">
                 {part.effects.slice(0, MOST_EFFECTS).map(({ kind, target }) => (
                   <li>
-                    <b>{kind}</b> {visible(shortened(brief(target), 120))}
+                    <b>{kind}</b> {visible(shortened(brief(target), 120)) || (kind === "unknown" && "further effects")}
                   </li>
                 ))}
                 {part.effects.length > MOST_EFFECTS && <li>and {part.effects.length - MOST_EFFECTS} more</li>}
