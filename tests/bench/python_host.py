@@ -23,11 +23,11 @@ HERE = Path(__file__).parent
 RECORDED_HOME = "/home/dev"
 START = """
 import time
-started = time.perf_counter()
+started, processor = time.perf_counter(), time.process_time()
 from toolgate import Gate
 imported = time.perf_counter()
 Gate().check("Bash", {"command": "git status"})
-print(imported - started, time.perf_counter() - imported)
+print(imported - started, time.perf_counter() - imported, time.process_time() - processor)
 """
 
 
@@ -45,11 +45,9 @@ def requests_in(world: World, commands: Path) -> list[Json]:
 
 def report_starts(world: World) -> None:
     starts = [[float(each) * 1e3 for each in world.python(START).split()] for _ in range(16)]
-    print(f"first start, which compiles: {sum(starts.pop(0)):.0f} ms")
-    importing, deciding = map(statistics.median, zip(*starts, strict=True))
-    print(
-        f"cached start, median of {len(starts)}: {importing:.0f} ms to import + {deciding:.0f} ms to a first decision"
-    )
+    first, cached = starts[0], [statistics.median(column) for column in zip(*starts[1:], strict=True)]
+    for name, (importing, deciding, processor) in {"first start": first, "cached start, median": cached}.items():
+        print(f"{name}: {importing:.0f} ms to import + {deciding:.0f} ms to decide ({processor:.0f} ms of processor)")
 
 
 def report_warm(name: str, gate: Gate, requests: list[Json]) -> None:

@@ -15,6 +15,10 @@ from .world import World, brief
 CHECK = "from toolgate import Gate; print(Gate().check('Bash', {'command': 'ls'}).verdict)"
 
 
+def cached() -> bytes | None:
+    return _cache.load("key", lambda path: Path(path).read_bytes()[: len(b"code")])
+
+
 @pytest.fixture
 def folder(world: World, monkeypatch: pytest.MonkeyPatch) -> Path:
     world.gate()
@@ -62,6 +66,7 @@ SPOILERS: dict[str, Callable[[Path], object]] = {
     "a folder above is a link": lambda file: moved_behind_a_link(file.parents[2]),
     "the file is a pipe": made_a_pipe,
     "the file is cut short": lambda file: os.truncate(file, 6),
+    "the file is empty": lambda file: os.truncate(file, 0),
     "a byte is changed": lambda file: file.write_bytes(file.read_bytes().replace(b"code", b"cove")),
 }
 
@@ -69,15 +74,15 @@ SPOILERS: dict[str, Callable[[Path], object]] = {
 @pytest.mark.parametrize("spoiler", SPOILERS)
 def test_nothing_is_loaded_when(folder: Path, spoiler: str) -> None:
     _cache.write("key", b"code")
-    assert _cache.read("key") == b"code"
+    assert cached() == b"code"
     SPOILERS[spoiler](folder / "key")
-    assert _cache.read("key") is None
+    assert cached() is None
 
 
 def test_nothing_is_loaded_from_another_user(folder: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     _cache.write("key", b"code")
     monkeypatch.setattr(os, "geteuid", lambda: folder.stat().st_uid + 1)
-    assert _cache.read("key") is None
+    assert cached() is None
 
 
 def test_a_cache_that_cannot_be_written_is_a_warning(world: World, folder: Path) -> None:

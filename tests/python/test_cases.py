@@ -1,7 +1,6 @@
 """Every case file on a real disk, beside the CLI."""
 
 import json
-from dataclasses import asdict
 
 import pytest
 
@@ -47,6 +46,6 @@ def test_case(world: World, line: str) -> None:
     decision = world.gate(sources=managed, hooks=True).decide(request)
 
     [from_cli] = world.cli_check([request], *(f"--managed-settings={source['file']}" for source in managed))
-    assert {name: asdict(decision)[name] for name in from_cli} == from_cli
+    assert {name: getattr(decision, name) for name in from_cli} == from_cli
     assert decision.verdict in case["expect"], decision.message
     assert decision.code == case.get("code", decision.code), decision.message

@@ -1,6 +1,6 @@
 """What comes out of a gate. `wit/` defines the JSON behind these types."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 Verdict = Literal["allow", "ask", "deny"]
@@ -45,8 +45,7 @@ class AddedRule(TypedDict):
     file: NotRequired[str | None]
 
 
-@dataclass(slots=True)
-class Decision:
+class Decision(NamedTuple):
     """Whether a call may run, and why."""
 
     verdict: Verdict
@@ -54,16 +53,16 @@ class Decision:
     """Stable across releases, such as `deny-rule`. Branch on this, never on `message`."""
     message: str
     """A sentence for a person, with control characters escaped."""
-    suggestions: list[str] = field(default_factory=list)
+    suggestions: Sequence[str] = ()
     """Allow rules that together would turn this ask into an allow."""
-    rules: list[Citation] = field(default_factory=list)
+    rules: Sequence[Citation] = ()
     """The deciding rules."""
-    parts: list[Part] = field(default_factory=list)
+    parts: Sequence[Part] = ()
     id: Any = None
     """The request's."""
     updated_input: dict[str, Any] | None = None
     """The input to run in place of the request's, when a hook rewrote it."""
-    added_rules: list[AddedRule] = field(default_factory=list)
+    added_rules: Sequence[AddedRule] = ()
     usage: dict[str, int] | None = None
     """The classifier's requests and tokens, if it was called."""
     session: str = ""
@@ -110,3 +109,5 @@ class Status(TypedDict):
     sources: list[dict[str, Any]]
     problems: list[dict[str, Any]]
     """Files that could not be read. While there is one, nothing is allowed."""
+    unread_policy: bool
+    """Whether managed settings exist that toolgate cannot read. `Gate.hook` then never allows."""

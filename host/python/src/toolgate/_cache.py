@@ -4,13 +4,17 @@ Whoever can write to this cache can run code here. So it lies in a folder that t
 from agents, and is used only while it is the user's alone. Without it a gate just starts slowly.
 """
 
+import mmap
 import os
 import stat
 import warnings
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from typing import TypeVar
+
+T = TypeVar("T")
 
 # The engine protects `.local/state/toolgate` by name, so `XDG_STATE_HOME` must not move it.
 _FOLDER = ".local/state/toolgate/python"
@@ -18,14 +22,16 @@ _MOST_FILES = 8
 _CHECKSUM_SIZE = 4
 
 
-def read(key: str) -> bytes | None:
+def load(key: str, loader: Callable[[str], T]) -> T | None:
+    """Gives `loader` a path to the very file that was checked. The code in it is followed by its checksum."""
     with suppress(OSError), _folder() as folder, open(key, "rb", opener=partial(_open_in, folder)) as file:
         details = os.fstat(file.fileno())
         # A second name for the file could lie on ground that is not protected.
-        if stat.S_ISREG(details.st_mode) and details.st_nlink == 1 and _is_private(details):
-            checksum, code = file.read(_CHECKSUM_SIZE), file.read()
-            if checksum == _checksum(code):
-                return code
+        if stat.S_ISREG(details.st_mode) and details.st_nlink == 1 and _is_private(details) and details.st_size:
+            with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapping, memoryview(mapping) as content:
+                is_whole = content[-_CHECKSUM_SIZE:] == _checksum(content[:-_CHECKSUM_SIZE])
+            if is_whole:
+                return loader(f"/dev/fd/{file.fileno()}")
     return None
 
 
@@ -35,7 +41,7 @@ def write(key: str, code: bytes) -> None:
         with _folder() as folder:
             try:
                 with open(draft, "xb", opener=partial(_open_in, folder)) as file:
-                    file.writelines([_checksum(code), code])
+                    file.writelines([code, _checksum(code)])
                 os.replace(draft, key, src_dir_fd=folder, dst_dir_fd=folder)
             finally:
                 _remove(folder, draft)
@@ -73,7 +79,7 @@ def _is_private(details: os.stat_result) -> bool:
     return details.st_uid == os.geteuid() and not details.st_mode & (stat.S_IRWXG | stat.S_IRWXO)
 
 
-def _checksum(code: bytes) -> bytes:
+def _checksum(code: bytes | memoryview) -> bytes:
     """Against damage, such as a crash while writing: wasmtime would run whatever is there."""
     return zlib.crc32(code).to_bytes(_CHECKSUM_SIZE)
 

@@ -4,7 +4,8 @@ import hashlib
 import os
 import threading
 from collections.abc import Iterator
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from typing import NamedTuple
 
 from wasmtime import Config, Engine, Module, WasmtimeError, _ffi
@@ -36,14 +37,22 @@ def _load() -> Compiled:
         component = file.read()
     engine = _engine(parallel=False)
     key = _key(engine, component)
-    if code := _cache.read(key):
-        try:
-            return Compiled(engine, Module.deserialize(engine, code))
-        except WasmtimeError:
-            pass  # It is compiled anew, and replaced.
+    # Code that does not load is compiled anew, and replaced.
+    with suppress(WasmtimeError):
+        if module := _cache.load(key, partial(_map, engine)):
+            return Compiled(engine, module)
     code = bytes(Module(_engine(parallel=True), max(_core_modules(component), key=len)).serialize())
     _cache.write(key, code)
     return Compiled(engine, Module.deserialize(engine, code))
+
+
+def _map(engine: Engine, path: str) -> Module:
+    try:
+        return Module.deserialize_file(engine, path)
+    except WasmtimeError:
+        # Copying is slower, but works on a `noexec` mount too.
+        with open(path, "rb") as file:
+            return Module.deserialize(engine, file.read())
 
 
 def _engine(*, parallel: bool) -> Engine:

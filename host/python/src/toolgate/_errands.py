@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import threading
 import time
 from collections.abc import Awaitable, Callable
@@ -57,7 +56,7 @@ class Errands:
     def _serve(self, work: Callable[[], object], timeout: float, answer: Future[Any]) -> None:
         try:
             result = work()
-            answer.set_result(self._awaited(result, timeout) if inspect.isawaitable(result) else result)
+            answer.set_result(self._awaited(result, timeout) if isinstance(result, Awaitable) else result)
         except Exception as error:
             answer.set_exception(error)
         except BaseException as error:

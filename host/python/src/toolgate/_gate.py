@@ -6,7 +6,6 @@ import json
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing, suppress
-from dataclasses import fields
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, cast, get_args
 
 from ._answers import Decision, Finding, HookAnswer, Mode, Outcome, Status
@@ -26,7 +25,6 @@ Document = Mapping[str, Any] | str | bytes
 # WebAssembly memory never shrinks, so an instance that served more bytes than this is replaced.
 _LARGE_REQUEST = 256 << 10
 _MOST_IDLE_INSTANCES = 8
-_DECISION_FIELDS = frozenset(field.name for field in fields(Decision))
 
 
 class Gate:
@@ -184,7 +182,7 @@ class Gate:
             details = json.loads(text)
         except Exception as error:
             return Decision("ask", "failure", f"toolgate failed: {cause_of(error)}.")
-        known = {name: details[name] for name in details.keys() & _DECISION_FIELDS}
+        known = {name: value for name, value in details.items() if name in Decision._fields}
         return Decision(**known, session=session, outcome=outcome)
 
     def _hook(self, harness: Harness, event: Document, loop: AbstractEventLoop | None = None) -> HookAnswer:

@@ -1,11 +1,9 @@
 """Adapters for the Claude Agent SDK: `pip install toolgate[claude]`."""
 
 import asyncio
-import inspect
 import json
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 from typing import Any, Literal, cast, get_args
 from weakref import WeakKeyDictionary
 
@@ -87,7 +85,7 @@ def can_use_tool(gate: Gate, *, ask: Ask | None = None, context: Callable[[], Ca
 
         if decision.verdict == "allow" and prompt.auto_mode_unchecked:
             message = "The client's auto mode could not check this call."
-            decision = replace(decision, verdict="ask", code="interactive", message=message)
+            decision = decision._replace(verdict="ask", code="interactive", message=message)
         if decision.verdict != "ask":
             await asyncio.to_thread(gate.record, decision.session, decision.outcome)
             return allowed if decision.verdict == "allow" else PermissionResultDeny(message=decision.message)
@@ -95,7 +93,7 @@ def can_use_tool(gate: Gate, *, ask: Ask | None = None, context: Callable[[], Ca
         if not ask:
             return PermissionResultDeny(message=f"{decision.message} Nobody is there to approve it.")
         reply = ask(decision, tool_name, tool_input if decision.updated_input is None else decision.updated_input)
-        approval = await reply if inspect.isawaitable(reply) else reply
+        approval = await reply if isinstance(reply, Awaitable) else reply
         if approval not in get_args(Approval):
             raise ValueError(f"`ask` must give once, always or no, not {approval!r}")
         if approval == "no":
