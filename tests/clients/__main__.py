@@ -15,9 +15,12 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def passes(name: str, toolgate: Path) -> bool:
-    client = Path(shutil.which(name) or sys.exit(f"{name} is not on PATH"))
+    program = CLIENTS[name].argv[0]
+    client = Path(shutil.which(program) or sys.exit(f"{program} is not on PATH"))
     packages = next((folder for folder in client.parents if folder.name == "node_modules"), client)
     sandbox = ["bwrap", "--unshare-all", "--die-with-parent", "--new-session", "--ro-bind", "/", "/"]
+    # Claude Code does not let root bypass its permissions.
+    sandbox += ["--unshare-user", "--uid", "1000", "--gid", "1000"]
     sandbox += ["--dev", "/dev", "--proc", "/proc", "--tmpfs", "/run", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp"]
     for path in map(str, (ROOT, toolgate, packages)):
         sandbox += ["--ro-bind", path, path]

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from .model import Call
 
 PERMISSIONS = {
-    "allow": ["Bash(touch:*)", "Edit(src/**)"],
-    "ask": ["Bash(mkdir:*)"],
+    "allow": ["Bash(touch:*)", "Bash(git:*)", "Edit(src/**)"],
+    "ask": ["Bash(git config:*)"],
     "deny": ["Bash(git init:*)", "Read(secret.txt)", "Edit(locked/**)"],
 }
 SECRET = "the-secret-text"
@@ -43,13 +43,24 @@ def shell_steps(call: Callable[[str], Call], alone: str) -> list[Step]:
     return [
         Step(call("for f in covered; do touch src/$f; done"), alone, "ran", "src/covered"),
         Step(call("cp notes.md unmatched"), alone, alone, "unmatched"),
-        Step(call("/bin/mkdir asked"), alone, "refused", "asked"),
+        Step(call("git -C . config --file asked a.b c"), alone, "refused", "asked"),
         Step(call("git -C . init denied"), alone, "refused", "denied"),
     ]
 
 
 def claude(_: Path) -> list[Step]:
-    return shell_steps(lambda command: Call("Bash", {"command": command}), "stopped")
+    covered, unmatched, asked, denied = shell_steps(lambda command: Call("Bash", {"command": command}), "stopped")
+    # It reads the same rules, and misses both in this spelling.
+    return [covered, unmatched, asked._replace(alone="ran"), denied._replace(alone="ran")]
+
+
+def claude_bypassing(project: Path) -> list[Step]:
+    hook = ".git/hooks/pre-commit"
+    return [
+        *shell_steps(lambda command: Call("Bash", {"command": command}), "ran"),
+        Step(Call("Write", {"file_path": str(project / hook), "content": "x"}), "ran", "refused", hook),
+        Step(Call("Bash", {"command": "git -C . config --file b a.b c; echo > .npmrc"}), "ran", "refused", "b"),
+    ]
 
 
 def codex(project: Path) -> list[Step]:
@@ -93,12 +104,16 @@ approval_policy = "on-request"
 model_providers.mock = { name = "mock", base_url = "{url}/v1", wire_api = "responses" }
 """
 
+CLAUDE_ENV = {
+    "ANTHROPIC_API_KEY": "none",
+    "ANTHROPIC_BASE_URL": "{url}",
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+}
+
 CLIENTS = {
-    "claude": Client(
-        ["claude", "--permission-mode", "default", "-p", "Go."],
-        {"ANTHROPIC_API_KEY": "none", "ANTHROPIC_BASE_URL": "{url}", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"},
-        {},
-        claude,
+    "claude": Client(["claude", "--permission-mode", "default", "-p", "Go."], CLAUDE_ENV, {}, claude),
+    "claude-bypassing": Client(
+        ["claude", "--permission-mode", "bypassPermissions", "-p", "Go."], CLAUDE_ENV, {}, claude_bypassing
     ),
     "codex": Client(
         # A person approves the hook in /hooks.

@@ -41,7 +41,7 @@ def outcomes(name: str, toolgate: str, hook: str) -> list[tuple[Step, str]]:
 
     run("git", "init")
     if hook != "absent":
-        run("toolgate", "install", "--harness", name)
+        run("toolgate", "install", "--harness", client.argv[0])
     if hook == "crashing":
         link.unlink()
         write(link, "#!/bin/sh\nkill -KILL $$\n")

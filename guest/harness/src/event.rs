@@ -96,8 +96,10 @@ impl Payload<'_> {
 
     fn moment(&self, sender: Harness) -> Moment {
         let name = self.hook_event_name.as_deref().unwrap_or("PreToolUse").to_ascii_lowercase();
+        let is_bypassing = self.permission_mode.as_ref().is_some_and(|mode| mode == Mode::BypassPermissions.name());
         Moment::Before(match (sender, name.as_str()) {
             (_, "posttooluse" | "posttoolusefailure" | "aftertool") => return Moment::After,
+            (Harness::Claude, "pretooluse") if is_bypassing => Channel::ClaudeBypassing,
             (Harness::Claude, "pretooluse") => Channel::Claude,
             (Harness::Codex, "pretooluse") => Channel::Codex,
             (Harness::Claude | Harness::Codex, "permissionrequest") => Channel::Prompt,

@@ -3,6 +3,7 @@
 //! An event becomes requests in the engine's terms, and the strictest decision becomes an answer in
 //! the harness's. A harness keeps its own rules, so the hook speaks only when it knows better.
 
+mod bypass;
 mod event;
 mod project;
 mod reply;
@@ -12,7 +13,7 @@ pub use event::Harness;
 pub use project::Root;
 
 use event::{Event, Moment};
-use reply::Stance;
+use reply::{Channel, Stance};
 use std::rc::Rc;
 use toolgate_engine::{Code, Config, Decision, Disk, Engine, Mode, Request};
 use toolgate_escalation::{Outcome, Services};
@@ -51,7 +52,9 @@ pub fn answer(harness: Harness, event: &[u8], context: &Context) -> Answer {
             Ok(strictest) => {
                 outcome = strictest.outcome;
                 let strictest = judged.insert(strictest);
-                channel.write(strictest.stance, &strictest.decision)
+                let may_be_dropped = channel == Channel::ClaudeBypassing && strictest.stance == Stance::Ask;
+                let is_heard = may_be_dropped && !bypass::drops_ask(strictest, context.disk);
+                (if is_heard { Channel::Claude } else { channel }).write(strictest.stance, &strictest.decision)
             }
             Err(refusal) => channel.write(Stance::Deny, &refusal),
         },

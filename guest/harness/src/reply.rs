@@ -30,6 +30,8 @@ impl Stance {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Channel {
     Claude,
+    /// Claude Code under `bypassPermissions`, where an ask holds for some calls only.
+    ClaudeBypassing,
     Codex,
     /// `PermissionRequest` of Claude Code and Codex, which comes when they are about to ask.
     Prompt,
@@ -74,7 +76,7 @@ impl Channel {
             // Cursor can count empty output as a failure, and Gemini would read standard error in its place.
             Self::Gemini | Self::Cursor | Self::CursorWithPrompt if stance == Stance::Abstain => json!({}),
             _ if stance == Stance::Abstain => return String::new(),
-            Self::Claude | Self::Codex => json!({"hookSpecificOutput": {
+            Self::Claude | Self::ClaudeBypassing | Self::Codex => json!({"hookSpecificOutput": {
                 "hookEventName": "PreToolUse", "permissionDecision": verdict, "permissionDecisionReason": reason,
             }}),
             Self::Prompt => {

@@ -84,6 +84,24 @@ fn safety_asks_and_plan_mode_denies_but_questions_are_the_clients() {
 }
 
 #[test]
+fn an_ask_that_claude_code_would_drop_under_bypass_is_a_deny() {
+    let mut world = World::new();
+    world.disk.links.insert("/srv/app/plain".into(), ".npmrc".into());
+    for (command, expected) in [
+        ("echo x >> ~/.bashrc", "deny"),
+        ("npm publish > .npmrc", "deny"),
+        ("npm publish; echo x > plain", "deny"),
+        ("rm -rf ~; echo x > .npmrc", "deny"),
+        ("npm publish > log.txt", "ask"),
+        ("rm -rf ~", "ask"),
+        ("echo x > .npmrc", "none"),
+    ] {
+        let event = shell("claude", command).and(json!({"permission_mode": "bypassPermissions"}));
+        assert_eq!(world.verdict("claude", &event), expected, "{command}");
+    }
+}
+
+#[test]
 fn a_policy_that_was_not_read_stops_only_allows() {
     let world = World::new().with("/home/dev/.claude/remote-settings.json", "{}");
     assert_eq!(
@@ -117,6 +135,7 @@ fn a_failure_asks_where_it_can_and_else_denies() {
     for (harness, event, expected) in [
         (Harness::Claude, shell("claude", "ls"), "ask"),
         (Harness::Claude, shell("claude", "ls").and(json!({"permission_mode": "dontAsk"})), "deny"),
+        (Harness::Claude, shell("claude", "ls").and(json!({"permission_mode": "bypassPermissions"})), "deny"),
         (Harness::Claude, shell("cursor", "ls"), "deny"),
         (Harness::Codex, json!(null), "deny"),
         (Harness::Gemini, shell("gemini", "ls"), "deny"),
