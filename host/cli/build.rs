@@ -1,4 +1,4 @@
-//! Links the C library statically where that works, which takes a fifth off a hook's time.
+//! Links the C library statically where that works, because a hook then starts much sooner.
 //!
 //! The usual way is `-C target-feature=+crt-static` in `.cargo/config.toml`, but `cargo install --git`
 //! reads no such file. Set `TOOLGATE_LINK_DYNAMIC` to link as Rust normally does.
@@ -17,6 +17,10 @@ const PROBE: &str = "
 int main(void) { return __nss_configure_lookup(\"hosts\", \"files dns\"); }
 ";
 
+/// At a fixed address, since relocating the tables of the TLS stack would touch some sixty pages.
+/// The stack, the heap and the guest's memory are still placed at random.
+const STATIC: [&str; 2] = ["-no-pie", "-static"];
+
 /// The shared libraries that `rustc` asks for, as linker scripts that name the static ones.
 const STAND_INS: [(&str, &str); 3] = [
     ("libc.so", "GROUP(libc.a libgcc_eh.a libgcc.a)"),
@@ -33,7 +37,9 @@ fn main() -> io::Result<()> {
             fs::write(folder.join(library), script)?;
         }
         println!("cargo::rustc-link-arg-bins=-L{}", folder.display());
-        println!("cargo::rustc-link-arg-bins=-static-pie");
+        for argument in STATIC.into_iter().chain(["-Wl,--wrap=getaddrinfo"]) {
+            println!("cargo::rustc-link-arg-bins={argument}");
+        }
         println!("cargo::rustc-cfg=static_glibc");
     }
     Ok(())
@@ -54,6 +60,6 @@ fn is_plain_native_build() -> bool {
 fn probe_runs(folder: &Path) -> io::Result<bool> {
     fs::write(folder.join("probe.c"), PROBE)?;
     let succeeds = |command: &mut Command| command.current_dir(folder).output().is_ok_and(|done| done.status.success());
-    Ok(succeeds(Command::new("cc").args(["-fPIE", "-pie", "-static-pie", "probe.c", "-lm", "-o", "probe"]))
+    Ok(succeeds(Command::new("cc").args(["-fPIE", "-pie", "probe.c", "-lm", "-o", "probe"]).args(STATIC))
         && succeeds(&mut Command::new(folder.join("probe"))))
 }

@@ -46,8 +46,6 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    #[cfg(static_glibc)]
-    glibc::use_built_in_name_lookup();
     // A hook must answer in its harness's protocol even when its options are wrong.
     if std::env::args_os().nth(1).is_some_and(|command| command == "hook") {
         return commands::hook::main();

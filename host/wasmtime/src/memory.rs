@@ -7,6 +7,10 @@ use crate::image::{DATA, DATA_START};
 use rustix::mm::{self, MapFlags, MprotectFlags, ProtFlags};
 use wasmtime::{LinearMemory, MemoryCreator, MemoryType, ensure};
 
+/// A usual gate stays below this. Above it, huge pages save a large input most of its page faults.
+const SMALL_MEMORY: usize = 4 << 20;
+const HUGE_PAGE: usize = 2 << 20;
+
 pub(crate) struct WithData;
 
 // SAFETY: each memory has its own reservation, with inaccessible guards of the size that was asked
@@ -27,7 +31,7 @@ unsafe impl MemoryCreator for WithData {
     }
 }
 
-/// A mapping of `guard + capacity + guard` bytes, of which `size` bytes from `base` are accessible.
+/// A mapping of `guard + capacity + guard` bytes, in which the guest has `size` bytes from `base`.
 struct Memory {
     base: *mut u8,
     size: usize,
@@ -57,10 +61,25 @@ impl Memory {
         }
     }
 
+    /// How much is accessible at a size. It may be a little more, so that a huge page fits whole.
+    fn accessible(&self, size: usize) -> usize {
+        if size <= SMALL_MEMORY { size } else { size.next_multiple_of(HUGE_PAGE).min(self.capacity) }
+    }
+
     fn open(&mut self, size: usize) -> wasmtime::Result<()> {
         ensure!(self.size <= size && size <= self.capacity, "the guest's memory cannot grow to {size} bytes");
-        // SAFETY: the range is within the capacity.
-        unsafe { mm::mprotect(self.as_ptr().add(self.size).cast(), size - self.size, MprotectFlags::READ | MprotectFlags::WRITE)? };
+        let (start, end) = (self.accessible(self.size), self.accessible(size));
+        // SAFETY: both ranges are within the capacity, and the advice changes no content.
+        unsafe {
+            #[cfg(target_os = "linux")]
+            if start <= SMALL_MEMORY && SMALL_MEMORY < end {
+                let large = self.base.add(SMALL_MEMORY).cast();
+                _ = mm::madvise(large, self.capacity - SMALL_MEMORY, mm::Advice::LinuxHugepage);
+            }
+            if start < end {
+                mm::mprotect(self.base.add(start).cast(), end - start, MprotectFlags::READ | MprotectFlags::WRITE)?;
+            }
+        }
         self.size = size;
         Ok(())
     }
