@@ -12,10 +12,12 @@ REACHES_OUT = re.compile(
     r"://|/dev/(tcp|udp)|\w@\w|\b(curl|wget|ssh\S*|scp|s?ftp|rsync|nc|socat|telnet|ping6?|dig|host|nslookup|nmap|mount"
     r"|p?kill(all)?|shutdown|reboot|clone|fetch|pull|ls-remote|pip3?|apt\S*)\b"
 )
+# So is what would only walk the system's folders, or wait, until the time limit.
+TAKES_LONG = re.compile(r"\b(find|du)( -\w)* /(usr/?|proc/?)?( |$)|\b(sleep|watch|yes|top)\b")
 
 
 def scenarios_for(command: str) -> tuple[str, ...]:
-    return WITHOUT_RULES if REACHES_OUT.search(command) else EVERY_SCENARIO
+    return WITHOUT_RULES if REACHES_OUT.search(command) or TAKES_LONG.search(command) else EVERY_SCENARIO
 
 
 def commands(file: Path) -> list[str]:
