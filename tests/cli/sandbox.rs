@@ -132,3 +132,11 @@ fn what_cannot_be_sandboxed_is_refused() {
     assert!(refusal(&mut command()).contains("settings.json cannot be read"));
     assert!(!world.project.join("made").exists());
 }
+
+#[test]
+fn a_bare_deny_closes_the_project() {
+    let world = World::new();
+    let filesystem = |rule| world.run(&["sandbox", "--deny", rule], "").success().json()["filesystem"].take();
+    assert_eq!(filesystem("Edit")["allowWrite"], json!([]));
+    assert!(filesystem("Read")["denyRead"].as_array().unwrap().contains(&json!(world.project)));
+}

@@ -26,7 +26,11 @@ pub fn derive(engine: &Engine, disk: &dyn Disk) -> Result<Value, String> {
         return Err(format!("the sandbox runtime would read the project's path, {}, as a glob", project.real));
     }
     let writable = writable(engine);
-    let by_rules = by_rules(engine, |form| matches!(form, Form::Read(_)));
+    let mut by_rules = by_rules(engine, |form| matches!(form, Form::Read(_)));
+    if is_denied_whole(engine, "Read") {
+        // The system's own folders stay open, or no program could start.
+        by_rules.extend(users_folders(engine).map(Glob::literal));
+    }
     let listed = closed(engine, "denyRead", |entry| entry["access"] != "write");
     let unreadable: Vec<_> = by_rules.iter().chain(listed.iter().map(|(_, glob)| glob)).cloned().collect();
 
@@ -48,6 +52,14 @@ pub fn derive(engine: &Engine, disk: &dyn Disk) -> Result<Value, String> {
 
 fn working_directories(engine: &Engine) -> impl Iterator<Item = &str> {
     [&engine.places.project].into_iter().chain(&engine.settings.additional_directories).map(|place| place.real.as_str())
+}
+
+fn users_folders(engine: &Engine) -> impl Iterator<Item = &str> {
+    working_directories(engine).chain(engine.places.home.iter().map(|home| home.real.as_str()))
+}
+
+fn is_denied_whole(engine: &Engine, tool: &str) -> bool {
+    engine.settings.deny.iter().any(|rule| matches!(rule.form, Form::Tool) && rule.governs(tool))
 }
 
 /// The paths in a list under `sandbox`. There `/x` is absolute, and `x` starts where the file's rules do.
@@ -79,7 +91,7 @@ fn by_rules(engine: &Engine, counts: fn(&Form) -> bool) -> Vec<Glob> {
 }
 
 fn writable(engine: &Engine) -> Vec<Glob> {
-    if engine.settings.deny.iter().any(|rule| matches!(rule.form, Form::Tool) && rule.governs("Edit")) {
+    if is_denied_whole(engine, "Edit") || is_denied_whole(engine, "Read") {
         return Vec::new();
     }
     let mut globs: Vec<_> = working_directories(engine).map(Glob::literal).collect();
@@ -115,8 +127,7 @@ fn with_start(glob: &Glob, engine: &Engine) -> Result<Vec<Glob>, String> {
     } else if !glob.below.starts_with("**/") {
         return Err(format!("the sandbox runtime cannot deny {}, whose first name has a wildcard", glob.text()));
     }
-    let starts = working_directories(engine).chain(engine.places.home.iter().map(|home| home.real.as_str()));
-    Ok(starts.map(|start| Glob { base: start.to_owned(), below: glob.below.clone() }).collect())
+    Ok(users_folders(engine).map(|start| Glob { base: start.to_owned(), below: glob.below.clone() }).collect())
 }
 
 /// The runtime lets `allowRead` win. It must not win over a rule, nor a repository over the user.
