@@ -33,8 +33,10 @@ pub fn compare(report: &mut Report, workload: &Workload, peer: Option<&Path>, ru
         assert_eq!(hook_on(world, "ls").1, "allow", "a gate that fails would be timed");
     }
 
-    let contender = |world: &World, command| {
-        Contender { command, events: workload.events(world).take(runs).collect(), samples: Samples::default() }
+    let contender = |world: &World, command| Contender {
+        command,
+        events: workload.events(world).take(runs).collect(),
+        samples: Samples::default(),
     };
     let mut contenders = vec![contender(&usual, usual.program("/bin/true"))];
     contenders.extend([&usual, &many_rules, &long_history].map(|world| contender(world, world.toolgate(&["hook"]))));

@@ -75,7 +75,8 @@ fn transcript(world: &World, turns: usize) -> (Config, Request) {
     let call = json!({"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "cargo test -q"}});
     let result = json!({"type": "tool_result", "tool_use_id": "t", "content": "test result: ok. ".repeat(100)});
     let lines = [("user", json!("Run the tests again.")), ("assistant", json!([call])), ("user", json!([result]))];
-    let lines = lines.map(|(role, content)| format!("{}\n", json!({"type": role, "message": {"role": role, "content": content}})));
+    let lines = lines
+        .map(|(role, content)| format!("{}\n", json!({"type": role, "message": {"role": role, "content": content}})));
     let file = world.write(world.home.join(format!("transcript-{turns}.jsonl")), lines.concat().repeat(turns));
     let classifier = Classifier { provider: Some("anthropic".into()), ..Classifier::default() };
     let config = config(world).mode(Mode::Auto).classify(true).classifier(classifier).services(InstantModel);

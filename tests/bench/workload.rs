@@ -39,7 +39,9 @@ impl Workload {
             let moved = |text: &str| text.replace(RECORDED_HOME, world.home.to_str().unwrap());
             let mut event = world.hook_event(&moved(row["command"].as_str().unwrap()));
             event["permission_mode"] = json!("acceptEdits");
-            if let Some(cwd) = row["cwd"].as_str().map(moved).filter(|cwd| cwd.starts_with(world.home.to_str().unwrap())) {
+            if let Some(cwd) =
+                row["cwd"].as_str().map(moved).filter(|cwd| cwd.starts_with(world.home.to_str().unwrap()))
+            {
                 std::fs::create_dir_all(&cwd).unwrap();
                 event["cwd"] = json!(cwd);
             }
@@ -70,7 +72,8 @@ pub fn with_rules(mut settings: Value, count: usize) -> Value {
 
 /// Gives the client's record about `bytes` of other projects' history, ahead of this project's entry.
 pub fn add_history(world: &World, bytes: usize) {
-    let history = vec![json!({"display": "Fix the \"flaky\" test in src/parser.rs, then run it", "pastedContents": {}}); 50];
+    let history =
+        vec![json!({"display": "Fix the \"flaky\" test in src/parser.rs, then run it", "pastedContents": {}}); 50];
     let other = format!("{:#}", json!({"hasTrustDialogAccepted": true, "history": history}));
     let home = world.home.display();
     let others: String = (0..bytes / other.len()).map(|n| format!("\"{home}/other-{n}\": {other},\n")).collect();

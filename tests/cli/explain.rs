@@ -15,7 +15,10 @@ fn underlines_each_part_and_says_what_to_add() {
     let world = World::new();
     let report = world.run(&["explain", "cat a.txt && npm test"], "").success().stdout;
     assert!(report.starts_with("ask[unmatched]: "), "{report}");
-    assert_shows(&report, &["| cat a.txt && npm test\n", "| ---------    ^^^^^^^^ ask", "read ./a.txt", "\"Bash(npm test:*)\""]);
+    assert_shows(
+        &report,
+        &["| cat a.txt && npm test\n", "| ---------    ^^^^^^^^ ask", "read ./a.txt", "\"Bash(npm test:*)\""],
+    );
 }
 
 #[test]
@@ -71,7 +74,9 @@ fn colour_is_for_terminals_that_want_it() {
 fn odd_commands_still_get_a_report() {
     let world = World::new();
     let many = "ls; ".repeat(500) + "make";
-    for command in ["", "\n\n", "echo 'open", "cat <<E\n漢字\nE\nmake\t漢 \\\n x", "bash -c 'ls; eval \"make é\"'", &many] {
+    for command in
+        ["", "\n\n", "echo 'open", "cat <<E\n漢字\nE\nmake\t漢 \\\n x", "bash -c 'ls; eval \"make é\"'", &many]
+    {
         let verdict = world.check(&[], &bash(command))["verdict"].as_str().unwrap().to_owned();
         let report = world.run(&["explain", command], "").success().stdout;
         assert!(report.starts_with(&verdict) && report.lines().count() < 200, "{command:?}: {report}");

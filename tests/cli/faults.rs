@@ -52,7 +52,9 @@ fn deciding_needs_no_writable_home() {
 
 #[test]
 fn settings_that_are_no_file_allow_nothing_and_do_not_hang() {
-    for make in ["mkfifo settings.json", "mkdir settings.json", "ln -s /dev/zero settings.json", "ln -s settings.json ."] {
+    for make in
+        ["mkfifo settings.json", "mkdir settings.json", "ln -s /dev/zero settings.json", "ln -s settings.json ."]
+    {
         let world = World::new();
         let folder = world.home.join(".claude");
         fs::create_dir(&folder).unwrap();

@@ -73,7 +73,9 @@ fn fifty_at_once_on_one_session_all_answer() {
     std::thread::scope(|scope| {
         for (command, verdict) in [("ls", "allow"), ("rm a", "deny")].repeat(25) {
             let world = &world;
-            scope.spawn(move || assert_eq!(answer(world.run(&["hook"], world.hook_event(command).to_string())).0, verdict));
+            scope.spawn(move || {
+                assert_eq!(answer(world.run(&["hook"], world.hook_event(command).to_string())).0, verdict)
+            });
         }
     });
 }

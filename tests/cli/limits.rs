@@ -35,7 +35,8 @@ fn a_command_may_have_one_mebibyte() {
 #[test]
 fn nesting_may_have_two_hundred_levels() {
     let world = World::with_permissions(json!({"deny": ["Bash(rm:*)"]}));
-    for (open, close) in [("( ", " )"), ("{ ", "; }"), ("echo $(", ")"), ("echo \"$(", ")\""), ("if ls; then ", "; fi")] {
+    for (open, close) in [("( ", " )"), ("{ ", "; }"), ("echo $(", ")"), ("echo \"$(", ")\""), ("if ls; then ", "; fi")]
+    {
         let nested = |levels| bash(&format!("{}rm a{}", open.repeat(levels), close.repeat(levels)));
         assert_eq!(outcome(&decide(&world, nested(199))), ("deny", "deny-rule"), "{open}");
         for levels in [201, 50_000] {

@@ -6,7 +6,8 @@ use std::process::Stdio;
 #[test]
 fn help_has_examples() {
     let world = World::new();
-    for arguments in [&["--help"][..], &["check", "--help"], &["hook", "--help"], &["explain", "-h"], &["help", "hook"]] {
+    for arguments in [&["--help"][..], &["check", "--help"], &["hook", "--help"], &["explain", "-h"], &["help", "hook"]]
+    {
         assert!(world.run(arguments, "").success().stdout.contains("Examples:\n"), "{arguments:?}");
     }
 }

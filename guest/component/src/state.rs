@@ -31,7 +31,14 @@ impl State {
         STATE.set(None);
         let mut config = Config::parse(json)?;
         let virtual_disk = config.disk.take();
-        STATE.set(Some(Rc::new(Self { config, virtual_disk, host_disk: HostDisk::default(), engine: OnceCell::new(), hook_engines: RefCell::default(), replayer: RefCell::default() })));
+        STATE.set(Some(Rc::new(Self {
+            config,
+            virtual_disk,
+            host_disk: HostDisk::default(),
+            engine: OnceCell::new(),
+            hook_engines: RefCell::default(),
+            replayer: RefCell::default(),
+        })));
         Ok(())
     }
 
@@ -49,7 +56,10 @@ impl State {
 
     /// The engine for `config`.
     pub fn engine(&self) -> Rc<Engine> {
-        self.engine.get().cloned().unwrap_or_else(|| self.load(self.config.clone(), |engine| _ = self.engine.set(engine)))
+        self.engine
+            .get()
+            .cloned()
+            .unwrap_or_else(|| self.load(self.config.clone(), |engine| _ = self.engine.set(engine)))
     }
 
     /// The engine for a hook event in the project at `root`.

@@ -6,8 +6,12 @@ use std::sync::Once;
 
 unsafe extern "C" {
     fn __nss_configure_lookup(database: *const c_char, services: *const c_char) -> c_int;
-    fn __real_getaddrinfo(host: *const c_char, port: *const c_char, hints: *const addrinfo, found: *mut *mut addrinfo)
-    -> c_int;
+    fn __real_getaddrinfo(
+        host: *const c_char,
+        port: *const c_char,
+        hints: *const addrinfo,
+        found: *mut *mut addrinfo,
+    ) -> c_int;
 }
 
 /// Keeps lookups to the built-in sources. The others are shared libraries, which stop matching a

@@ -10,8 +10,8 @@ mod input;
 mod lines;
 mod log;
 mod options;
-mod replay;
 mod registration;
+mod replay;
 mod settings_edit;
 mod terminal;
 mod wording;
@@ -51,7 +51,8 @@ fn main() -> ExitCode {
         return commands::hook::main();
     }
     Cli::parse().command.run().unwrap_or_else(|error| {
-        if error.chain().filter_map(|cause| cause.downcast_ref()).any(|e: &io::Error| e.kind() == ErrorKind::BrokenPipe) {
+        if error.chain().filter_map(|cause| cause.downcast_ref()).any(|e: &io::Error| e.kind() == ErrorKind::BrokenPipe)
+        {
             return ExitCode::from(CLOSED_PIPE);
         }
         complain(&error);

@@ -120,7 +120,8 @@ impl Gate {
         input: &[u8],
         export: impl Fn(&Toolgate, &mut Store<Host>, &[u8]) -> wasmtime::Result<T>,
     ) -> Result<T, Error> {
-        let attempt = |input| Instance::new(&self.runtime, &self.config)?.call(|guest, store| export(guest, store, input));
+        let attempt =
+            |input| Instance::new(&self.runtime, &self.config)?.call(|guest, store| export(guest, store, input));
         attempt(input).or_else(|_| attempt(&[]))
     }
 }

@@ -4,7 +4,9 @@ use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 use toolgate_wasmtime::services::{HookCall, HookOutput, InMemory, Tally};
-use toolgate_wasmtime::{Config, Error, Gate, Limits, Mode, Outcome, Request, Rules, Runtime, Services, Source, Verdict};
+use toolgate_wasmtime::{
+    Config, Error, Gate, Limits, Mode, Outcome, Request, Rules, Runtime, Services, Source, Verdict,
+};
 
 fn config(settings: Value) -> Config {
     let files = BTreeMap::from([("/srv/app/".to_owned(), String::new())]);
@@ -44,7 +46,8 @@ fn gates_on_many_threads_keep_their_own_rules() {
     let runtime = Runtime::new().unwrap();
     std::thread::scope(|scope| {
         for own in 0..8 {
-            let mut gate = runtime.gate(config(json!({"permissions": {"allow": [format!("Bash(make {own})")]}}))).unwrap();
+            let mut gate =
+                runtime.gate(config(json!({"permissions": {"allow": [format!("Bash(make {own})")]}}))).unwrap();
             scope.spawn(move || {
                 for target in 0..8 {
                     assert_eq!(verdict(&mut gate, &format!("make {target}")) == Verdict::Allow, target == own);
@@ -67,7 +70,10 @@ fn a_passed_limit_asks_with_its_cause_and_the_next_call_is_served() {
         assert_eq!((decision.verdict, decision.id), (Verdict::Ask, Some(json!(1))));
         assert!(decision.message.contains(cause), "{}", decision.message);
         assert_eq!(verdict(&mut gate, "make"), Verdict::Allow);
-        assert_eq!(gate.check(&Request { permission_mode: Some(Mode::DontAsk), ..costly.clone() }).verdict, Verdict::Deny);
+        assert_eq!(
+            gate.check(&Request { permission_mode: Some(Mode::DontAsk), ..costly.clone() }).verdict,
+            Verdict::Deny
+        );
     }
 }
 
@@ -103,7 +109,11 @@ impl Services for SlowHook {
         self.0.denials(session)
     }
 
-    fn update_denials(&self, session: &str, update: &mut dyn FnMut(Tally) -> Result<Tally, String>) -> Result<(), String> {
+    fn update_denials(
+        &self,
+        session: &str,
+        update: &mut dyn FnMut(Tally) -> Result<Tally, String>,
+    ) -> Result<(), String> {
         self.0.update_denials(session, update)
     }
 }

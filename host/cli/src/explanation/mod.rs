@@ -85,7 +85,8 @@ fn label(part: &Part, here: Option<&Path>) -> String {
 fn cite(rule: &Rule) -> Group<'_> {
     let title = format!("{} rule {}, from the {} settings", rule.kind, escape(&rule.rule), rule.source);
     // Rules that were given directly have only a label, such as `<cli>`.
-    let origin = rule.file.as_deref().filter(|file| Path::new(file).is_absolute()).map(|file| Origin::path(escape(file)));
+    let origin =
+        rule.file.as_deref().filter(|file| Path::new(file).is_absolute()).map(|file| Origin::path(escape(file)));
     let origin = origin.map(|origin| match rule.line {
         Some(line @ 1..) => origin.line(line),
         _ => origin,
