@@ -21,10 +21,17 @@ pub(crate) struct Call {
 pub(crate) struct Alias {
     pub path: Value,
     pub source: Value,
-    /// A link, not a copy.
-    pub is_link: bool,
+    pub kind: AliasKind,
     /// The first part that could see it.
     pub part: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum AliasKind {
+    Link,
+    Copy,
+    /// What was there is removed or moved, so `..` from there may lead anywhere.
+    Gone,
 }
 
 /// One command that could run, or the one thing that another tool does.

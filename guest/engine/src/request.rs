@@ -20,6 +20,9 @@ pub struct Request {
     pub agent_id: Option<String>,
     pub transcript_path: Option<String>,
     pub scratchpad_dir: Option<String>,
+    /// Nobody would see suggestions, as in a hook, so none are worked out.
+    #[serde(skip)]
+    pub skips_suggestions: bool,
 }
 
 impl Request {

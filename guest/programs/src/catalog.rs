@@ -1,6 +1,6 @@
 //! Finds a description by name, among the built-in ones and those that a user added.
 
-use crate::description::{self, Description};
+use crate::description::{self, Danger, Description};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -72,11 +72,13 @@ impl Catalog {
         self.get(program).map(|entry| entry.name.clone())
     }
 
-    /// The descriptions of `name` and of all its built-in subcommands.
-    pub fn family(&self, name: &str) -> Vec<Description> {
-        let own = self.get(name);
-        let subcommands =
-            own.iter().flat_map(|entry| built_in_subcommands(&entry.name)).filter_map(|name| self.get(name));
-        own.iter().cloned().chain(subcommands).map(|entry| entry.description.clone()).collect()
+    /// Whether `name` has subcommands with descriptions of their own.
+    pub fn has_subcommands(&self, name: &str) -> bool {
+        self.get(name).is_some_and(|entry| entry.has_subcommands)
+    }
+
+    /// The dangers of the built-in subcommands of `name`.
+    pub fn dangers_below(&self, name: &str) -> impl Iterator<Item = Danger> {
+        built_in_subcommands(name).filter_map(|name| self.get(name)?.description.danger)
     }
 }

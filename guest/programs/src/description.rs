@@ -86,6 +86,8 @@ pub enum Prints {
     Anything,
     /// Whole lines of standard input, when it is given no file.
     Lines,
+    /// Lines that begin with a number and a colon, when it is given at most one file.
+    Numbered,
     /// Paths at or below its path operands, one a line.
     Paths,
     /// What `ls` prints: a file operand, or the names in a folder operand.
@@ -190,6 +192,7 @@ pub struct When {
     /// Options of which one follows an operand, where BSD takes it for an operand too. `*` is any.
     pub late: String,
     pub operand: String,
+    pub first_operand: String,
     pub min_operands: usize,
     pub max_operands: Option<usize>,
     pub does: Option<Does>,

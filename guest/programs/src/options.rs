@@ -8,6 +8,8 @@ use std::rc::Rc;
 pub(crate) struct Listed<'a> {
     /// Its first spelling, which stands for all of them.
     pub name: String,
+    /// All its spellings, as they are written.
+    pub group: &'a str,
     roles: &'a str,
     /// Its value may be left out, and so must be attached.
     pub optional: bool,
@@ -53,9 +55,18 @@ impl Scope {
     /// The option spelled exactly so.
     pub fn find(&self, spelling: &str) -> Option<Listed<'_>> {
         let written = spelling.strip_prefix("--no-").or(spelling.strip_prefix("--")).unwrap_or(spelling);
-        self.lists().filter(|(_, list)| list.contains(written)).find_map(|(roles, list)| {
-            let mut groups = list.split_ascii_whitespace().filter(|group| group.contains(written));
-            groups.find_map(|group| in_group(roles, group, |candidate| candidate == spelling))
+        let last = *written.as_bytes().last()?;
+        self.lists().find_map(|(roles, list)| {
+            let bytes = list.as_bytes();
+            let ends = memchr::memchr_iter(last, bytes).map(|at| at + 1);
+            let mut ends = ends.filter(|end| {
+                matches!(bytes.get(*end), None | Some(b' ' | b'|' | b'?' | b'\n'))
+                    && bytes[..*end].ends_with(written.as_bytes())
+            });
+            ends.find_map(|end| {
+                let start = list[..end].rfind([' ', '\n']).map_or(0, |space| space + 1);
+                in_group(roles, list[start..].split_ascii_whitespace().next()?, |candidate| candidate == spelling)
+            })
         })
     }
 
@@ -71,19 +82,19 @@ impl Scope {
 }
 
 /// Searches one group, such as `-q|--[no-]quiet` or `--color?`.
-fn in_group<'a>(roles: &'a str, group: &str, wanted: impl Fn(&str) -> bool) -> Option<Listed<'a>> {
+fn in_group<'a>(roles: &'a str, group: &'a str, wanted: impl Fn(&str) -> bool) -> Option<Listed<'a>> {
     let name = || group.split('|').next().unwrap_or(group).trim_end_matches('?').replace("[no-]", "");
     group.split('|').find_map(|written| {
         let spelling = written.strip_suffix('?').filter(|rest| *rest != "-").unwrap_or(written);
         let optional = spelling.len() < written.len();
         let Some(long) = spelling.strip_prefix("--[no-]") else {
-            return wanted(spelling).then(|| Listed { name: name(), roles, optional });
+            return wanted(spelling).then(|| Listed { name: name(), group, roles, optional });
         };
         let negation = format!("--no-{long}");
         if wanted(&format!("--{long}")) {
-            Some(Listed { name: name(), roles, optional })
+            Some(Listed { name: name(), group, roles, optional })
         } else {
-            wanted(&negation).then_some(Listed { name: negation, roles: "flag", optional: false })
+            wanted(&negation).then_some(Listed { name: negation, group: "", roles: "flag", optional: false })
         }
     })
 }

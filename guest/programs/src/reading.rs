@@ -15,6 +15,25 @@ pub struct Given {
     /// The argument that spells it.
     pub index: usize,
     pub listed: bool,
+    /// Its spellings as the description writes them, such as `-q|--[no-]quiet`.
+    pub group: String,
+}
+
+impl Given {
+    /// An option that no description lists, or that no argument spells.
+    pub fn bare(name: &str, value: Option<Value>, index: usize, listed: bool) -> Self {
+        Self { name: name.to_owned(), value, index, listed, group: String::new() }
+    }
+
+    /// Whether `spelling` is one of this option's.
+    pub(crate) fn is(&self, spelling: &str) -> bool {
+        let is_same = |written: &str| {
+            let written = written.strip_suffix('?').unwrap_or(written);
+            written == spelling
+                || written.strip_prefix("--[no-]").is_some_and(|long| spelling.strip_prefix("--") == Some(long))
+        };
+        self.name == spelling || (self.group.len() > self.name.len() && self.group.split('|').any(is_same))
+    }
 }
 
 /// A value and what the program does with it.
@@ -184,7 +203,7 @@ impl Reader<'_> {
         let name = text.split('=').next().unwrap_or(text);
         if text[1..].chars().all(|c| c.is_ascii_digit() || c == hole::NUMBER) && self.scope.find("-#").is_some() {
             let value = Some(Value::with_holes(&text[1..]));
-            self.reading.options.push(Given { name: "-#".into(), value, index, listed: true });
+            self.reading.options.push(Given::bare("-#", value, index, true));
         } else if self.syntax == Syntax::Go {
             self.whole_word(index, text.strip_prefix('-').filter(|rest| rest.starts_with('-')).unwrap_or(text));
         } else if text.starts_with("--") || (name.len() > 2 && self.scope.find(name).is_some()) {
@@ -238,7 +257,7 @@ impl Reader<'_> {
         self.give_up(index);
         self.reading.hidden_options |= hole::first(name).is_some();
         let value = attached.map(Value::with_holes);
-        self.reading.options.push(Given { name: name.to_owned(), value, index, listed: false });
+        self.reading.options.push(Given::bare(name, value, index, false));
     }
 
     /// Records a listed option, and takes its values from `attached` and the arguments that follow.
@@ -273,6 +292,12 @@ impl Reader<'_> {
                 self.next = self.args.len();
             }
         }
-        self.reading.options.push(Given { name: listed.name.clone(), value: first, index, listed: true });
+        self.reading.options.push(Given {
+            name: listed.name.clone(),
+            value: first,
+            index,
+            listed: true,
+            group: listed.group.to_owned(),
+        });
     }
 }

@@ -31,10 +31,8 @@ impl Holds {
 
 impl Reader<'_> {
     /// The options given that are spelled `spelling`, or are the same option.
-    fn given(&self, spelling: &str) -> impl Iterator<Item = &Given> {
-        let listed = if self.reading.options.is_empty() { None } else { self.scope.find(spelling) };
-        let name = listed.map_or_else(|| spelling.to_owned(), |listed| listed.name);
-        self.reading.options.iter().filter(move |given| given.name == name)
+    fn given<'a>(&'a self, spelling: &'a str) -> impl Iterator<Item = &'a Given> {
+        self.reading.options.iter().filter(move |given| given.is(spelling))
     }
 
     /// One answer for each of `-x` and `-x=pattern` in `tests`.
@@ -55,6 +53,9 @@ impl Reader<'_> {
     }
 
     fn holds(&self, when: &When) -> Holds {
+        if self.reading.options.is_empty() && !(when.any.is_empty() && when.all.is_empty()) {
+            return Holds::No;
+        }
         let operands = || self.reading.operands.iter().map(|&index| &self.args[index]);
         let (count, varies) = (operands().count(), operands().any(|arg| arg.many));
         let open = if varies { Holds::Perhaps } else { Holds::No };
@@ -66,6 +67,9 @@ impl Reader<'_> {
             when.late.split_ascii_whitespace().map(|spelling| Holds::when(self.is_late(spelling))).max(),
             patterns
                 .map(|pattern| operands().map(|arg| Holds::for_value(pattern, &arg.value)).max().unwrap_or(Holds::No))
+                .max(),
+            (when.first_operand.split_ascii_whitespace())
+                .map(|word| Holds::when(operands().next().is_some_and(|first| first.value.as_str() == word)))
                 .max(),
             (count < when.min_operands).then_some(open),
             when.max_operands.map(|most| {
@@ -145,9 +149,7 @@ impl Reader<'_> {
 
         let own_options =
             self.reading.options.iter().filter(|given| Some(&given.index) > self.reading.subcommands.last());
-        let keeps_shape = |given: &Given| {
-            prints.1.split_ascii_whitespace().any(|spelling| self.given(spelling).any(|other| other == given))
-        };
+        let keeps_shape = |given: &Given| prints.1.split_ascii_whitespace().any(|spelling| given.is(spelling));
         let shaped = prints.0 != Prints::Anything
             && self.reading.opaque.is_none()
             && own_options.take(65).enumerate().all(|(count, given)| count < 64 && keeps_shape(given));

@@ -188,7 +188,7 @@ pub struct Parameter {
 #[derive(Debug)]
 pub enum Operation {
     Value,
-    /// Plain in bash, but followed by what zsh reads as a modifier or a subscript: `$f:h`, `$f[1]`.
+    /// Plain in bash, but followed by what zsh reads as part of it: `$f:h`, `$f[1]`, `$10`.
     ZshModified {
         subscript: bool,
     },

@@ -61,6 +61,7 @@ impl Parser<'_> {
                 | b'u' | b'w' | b'W' | b'&',
                 ..,
             ] => Operation::ZshModified { subscript: false },
+            [b'0'..=b'9', ..] => Operation::ZshModified { subscript: false },
             [b'[', ..] => Operation::ZshModified { subscript: true },
             _ => Operation::Value,
         }

@@ -216,7 +216,9 @@ impl Input<'_> {
         }
         let filters = std::rc::Rc::new(filters);
         let touches = self.touches(Access::Read, self.folder()?)?.into_iter();
-        Ok(touches.map(|touch| Touch { walk: Walk::Unignored, filters: filters.clone(), ..touch }).collect())
+        // Other harnesses' search tools can be told to look at ignored files too.
+        let walk = if self.get("no_ignore") == Some(&Json::Bool(true)) { Walk::All } else { Walk::Unignored };
+        Ok(touches.map(|touch| Touch { walk, filters: filters.clone(), ..touch }).collect())
     }
 
     /// The fields beside a shell command that let it do more.

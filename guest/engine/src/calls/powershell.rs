@@ -141,7 +141,11 @@ fn plain_part(engine: &Engine, mut words: Vec<String>, cwd: &str) -> Part {
     words[0] = cmdlet(&words[0]);
     let name = words[0].as_str();
     let args: Vec<Arg> = words.iter().map(|word| Arg::one(Value::text(&word.to_lowercase()))).collect();
-    let reading = engine.catalog.read(&program_name(&name.replace('\\', "/"), &engine.catalog), &args);
+    let mut reading = engine.catalog.read(&program_name(&name.replace('\\', "/"), &engine.catalog), &args);
+    if name.starts_with("write-") || name == "select-string" {
+        // Their arguments are text, not commands.
+        reading.does = toolgate_programs::Does::Look;
+    }
     let (access, actor) = match name {
         "remove-item" => (Access::Delete, Actor::Program),
         "get-content" => (Access::Read, Actor::Program),

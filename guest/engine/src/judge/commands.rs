@@ -151,7 +151,14 @@ fn means_the_same(step: &Step, rule_args: &[Arg], rule: &Reading, part: &Part) -
             !follows_wildcard && at <= rule.subcommands.len() && !rest.first().is_some_and(|(_, is_path)| *is_path);
         let fits = rest.iter().enumerate().filter_map(|(skipped, (found, is_path))| {
             let fit = same_word(word, found, *is_path)?;
-            if skipped == 0 || !is_anchored { Some((fit, skipped)) } else { shifted.then_some((Possible, skipped)) }
+            if skipped == 0 || !is_anchored {
+                Some((fit, skipped))
+            } else {
+                (shifted
+                    && (at >= reading.subcommands.len()
+                        || reading.opaque < Some(reading.subcommands[at]) && reading.opaque > Some(0)))
+                .then_some((Possible, skipped))
+            }
         });
         match fits.min_by_key(|(fit, skipped)| (std::cmp::Reverse(*fit), *skipped)) {
             Some((fit, skipped)) => (certainty, rest) = (certainty.min(fit), &rest[skipped + 1..]),
@@ -161,7 +168,17 @@ fn means_the_same(step: &Step, rule_args: &[Arg], rule: &Reading, part: &Part) -
         }
     }
     for option in &rule.options {
-        let fit = reading.options.iter().filter_map(|given| same_option(option, given)).max();
+        // `--force*` is also about `--force-with-lease`.
+        let open_ended = format!("{}{}", rule_args[option.index].value.as_str(), hole::STAR);
+        let begins_alike = |given: &Given| {
+            step.words.contains(&open_ended)
+                && part.args.get(given.index).is_some_and(|arg| wildcard::matches(&open_ended, arg.value.as_str()))
+        };
+        let fit = reading
+            .options
+            .iter()
+            .filter_map(|given| same_option(option, given).or(begins_alike(given).then_some(Certain)))
+            .max();
         certainty = certainty.min(fit.or(reading.hidden_options.then_some(Possible))?);
     }
     let is_closed = !step.open && !step.words.iter().any(|word| word.contains(hole::STAR));
@@ -227,7 +244,9 @@ pub(super) fn mentioned(part: &Part, engine: &Engine, is_ruled: impl Fn(&str) ->
     let mut texts: Vec<&str> = attached.map(Value::as_str).collect();
     for at in unclear {
         consider(&mut part.args[at..].iter().cloned());
-        texts.extend(Some(part.args[at].value.as_str()).filter(|text| text.contains(char::is_whitespace)));
+        let text = part.args[at].value.as_str();
+        texts.extend(text.contains(char::is_whitespace).then_some(text));
+        texts.extend(text.match_indices('=').take(4).map(|(equals, _)| &text[equals + 1..]));
     }
     let starts_programs = |code: &&str| {
         ["system", "exec", "spawn", "popen", "Popen", "subprocess", "shell script"]

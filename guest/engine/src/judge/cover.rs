@@ -104,9 +104,7 @@ impl<'a, 'j> Allows<'a, 'j> {
         if part.args.is_empty() || (!part.variables.is_empty() && !spells_variables) {
             return false;
         }
-        if self.is_auto
-            && !step.is_exact()
-            && self.code_picked_at(part).is_some_and(|at| step.literal_words() <= part.variables.len() + at)
+        if self.is_auto && !step.is_exact() && step.literal_words() <= part.variables.len() + self.code_picked_at(part)
         {
             return false;
         }
@@ -128,17 +126,17 @@ impl<'a, 'j> Allows<'a, 'j> {
     }
 
     /// The argument that a rule must spell in auto mode, since it says what code runs.
-    fn code_picked_at(&self, part: &Part) -> Option<usize> {
+    fn code_picked_at(&self, part: &Part) -> usize {
         if crate::calls::powershell::runs_any_code(part.reading.program()) && self.judge.tool() == "PowerShell" {
-            return Some(usize::MAX / 2);
+            return usize::MAX / 2;
         }
         let at = danger::picks_code_at(&part.reading, part.args.len()).unwrap_or(0);
-        let inner = self.judge.call.parts.iter().find(|inner| {
-            inner
-                .outer
-                .is_some_and(|outer| outer.at == Some(at) && std::ptr::eq(&self.judge.call.parts[outer.part], part))
+        // What a part runs comes right after it.
+        let parts = &self.judge.call.parts;
+        let next = parts.element_offset(part).and_then(|own| {
+            parts.get(own + 1).filter(|next| next.outer.is_some_and(|outer| outer.part == own && outer.at == Some(at)))
         });
-        Some(at + inner.filter(|_| at > 0).and_then(|inner| self.code_picked_at(inner)).unwrap_or(0))
+        at + next.map_or(0, |inner| self.code_picked_at(inner))
     }
 
     /// The rules that match the part itself, each with how many of its arguments it spells.
@@ -352,7 +350,8 @@ impl<'a, 'j> Allows<'a, 'j> {
                 Form::Edit(pattern) => pattern,
                 Form::Read(pattern) if !changes => pattern,
                 form => {
-                    return matches!(form, Form::Tool) && (rule.tool() == "Edit" || (rule.tool() == "Read" && !changes));
+                    return matches!(form, Form::Tool)
+                        && (rule.tool() == "Edit" || (rule.tool() == "Read" && !changes));
                 }
             };
             let ends_alike = || path.contains(paths::file_name(&pattern.base));

@@ -48,7 +48,7 @@ impl<'a> Judge<'a> {
             }
         }
         decision.rules = cited.iter().map(|rule| rule.citation()).collect();
-        if decision.code.stage() == 9 {
+        if decision.code.stage() == 9 && !self.request.skips_suggestions {
             decision.suggestions = self.suggestions(subjects, findings, extra);
         }
         // Of a very long call, the parts that are stopped are the ones to show.

@@ -43,8 +43,10 @@ impl<'a> Judge<'a> {
         let bypassed = self.mode == Mode::BypassPermissions;
         subject.changes().find_map(|(touch, extent)| {
             let whole = touch.access == Access::Delete;
-            let is_protected =
-                |path: &str| protected::is_protected(path, bypassed, whole) || self.holds_settings(path, whole);
+            let arrives_whole = touch.copy_of.as_ref().is_some_and(|copy| copy.recursive && !copy.keeps_name);
+            let is_protected = |path: &str| {
+                protected::is_protected(path, bypassed, whole || arrives_whole) || self.holds_settings(path, whole)
+            };
             let spot = extent.spots().find(|spot| {
                 spot.forms().any(is_protected) && !(extent.open_tail.is_none() && self.is_harness_editable(spot))
             });

@@ -106,6 +106,12 @@ impl<'a> Judge<'a> {
     fn prefix(&self, part: &Part) -> Option<String> {
         let kept: Vec<usize> = (0..part.args.len()).filter(|at| !part.skippable.contains(at)).collect();
         let reading = &part.reading;
+        // More words after inline code, or after `export`, could be anything.
+        if danger::picks_code_at(reading, part.args.len()) == Some(part.args.len())
+            || matches!(reading.name.as_str(), "export" | "declare" | "typeset" | "local")
+        {
+            return None;
+        }
         let named = reading.subcommands.last().map_or(1, |last| kept.partition_point(|at| at <= last));
         let is_verb = |at: &usize| {
             let is_data =

@@ -2,7 +2,7 @@
 
 use super::{Kind, Next, View, below, join, names, normalize, parent};
 use crate::disk::Entry;
-use crate::part::{Access, Alias, Touch};
+use crate::part::{Access, Alias, AliasKind, Touch};
 use std::collections::HashSet;
 use toolgate_programs::Walk;
 use toolgate_value::{Value, hole, wildcard};
@@ -61,7 +61,10 @@ impl Extent {
         if let Some(at) = open_at {
             let tail = path[at..].trim_start_matches(hole::is_open);
             let tail = if at == 0 && tail.len() == path.len() { &path[parent(path).len()..] } else { tail };
-            extent.open_tail = Some(tail.rsplit("/..").next().unwrap_or_default().to_owned());
+            let is_descriptor =
+                tail.len() > 1 && tail[1..].bytes().all(|byte| byte.is_ascii_digit()) && path.contains("/fd/");
+            extent.open_tail =
+                Some(tail.rsplit("/..").next().filter(|_| !is_descriptor).unwrap_or_default().to_owned());
         }
         // Removing a link leaves alone what it leads to.
         let keeps_link = touch.access == Access::Delete && !path.ends_with(['/', '.']);
@@ -97,10 +100,16 @@ impl Extent {
 
     /// Adds what the path reaches through links that the call itself makes or moves.
     fn pass_through(&mut self, touch: &Touch, aliases: &[Alias], view: &View) {
-        for (at, alias) in aliases.iter().enumerate() {
+        let climbs = touch.path.as_str().contains("..");
+        for (at, alias) in aliases.iter().enumerate().filter(|(_, alias)| climbs || alias.kind != AliasKind::Gone) {
             let Some(rest) = rest_after(touch.path.as_str(), alias.path.as_str()).filter(|_| view.spend(64)) else {
                 continue;
             };
+            if alias.kind == AliasKind::Gone {
+                self.open_tail = rest.rsplit_once("..").map(|(_, tail)| tail.to_owned()).or(self.open_tail.take());
+                continue;
+            }
+            let is_link = alias.kind == AliasKind::Link;
             let path = Value::with_holes(format!("{}/{rest}", alias.source.as_str().trim_end_matches('/')));
             let other = Self::of(&Touch { path, copy_of: None, ..touch.clone() }, &aliases[..at], view);
             let origin = view.resolve(parent(&normalize(alias.source.prefix()))).unwrap_or_default();
@@ -109,9 +118,9 @@ impl Extent {
             let meets_link = |spot: &Spot| {
                 below(&spot.name, parent(&origin_name)).is_none_or(|rest| normalize(&join(&origin, rest)) != spot.real)
             };
-            if other.open_tail.is_some() || other.cut_short || (!alias.is_link && other.spots().any(meets_link)) {
+            if other.open_tail.is_some() || other.cut_short || (!is_link && other.spots().any(meets_link)) {
                 self.open_tail = Some(other.open_tail.unwrap_or_default());
-            } else if alias.is_link {
+            } else if is_link {
                 self.found.extend(other.spelled.into_iter().chain(other.found));
             }
         }

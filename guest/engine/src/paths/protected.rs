@@ -115,8 +115,8 @@ pub(crate) fn is_protected(path: &str, bypassed: bool, whole: bool) -> bool {
         let here = &names[at..];
         let is_worktree = here.starts_with(&[".claude", "worktrees"]);
         let matches = |entry: &&str| {
-            let reaches = here.len() >= entry.split('/').count() || (whole && entry.starts_with('.'));
-            entry.starts_with(here[0]) && reaches && entry.split('/').zip(here).all(|(wanted, name)| wanted == *name)
+            let reaches = || here.len() >= entry.split('/').count() || (whole && entry.starts_with('.'));
+            entry.starts_with(here[0]) && reaches() && entry.split('/').zip(here).all(|(wanted, name)| wanted == *name)
         };
         !is_worktree && listed().any(matches)
     })

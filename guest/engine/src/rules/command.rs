@@ -93,11 +93,8 @@ impl Step {
     pub(crate) fn reading(&self, catalog: &Catalog) -> &(Vec<Arg>, Reading) {
         self.reading.get_or_init(|| {
             let words = self.words.iter().enumerate().filter(|(at, word)| *at == 0 || !word.chars().eq([hole::STAR]));
-            let words = words.map(|(_, word)| {
-                word.trim_matches(|c| {
-                    c == hole::STAR && !word.starts_with("--") && word.trim_start_matches(c).starts_with('-')
-                })
-            });
+            let words = words
+                .map(|(_, word)| word.trim_matches(|c| c == hole::STAR && word.trim_start_matches(c).starts_with('-')));
             let args: Vec<_> = words.map(|word| Arg::one(Value::with_holes(word))).collect();
             let program = crate::part::program_name(args.first().map_or("", |arg| arg.value.as_str()), catalog);
             let reading = catalog.read(&program, &args);

@@ -4,7 +4,7 @@ use super::{Form, Rule};
 use crate::Engine;
 use crate::part::program_name;
 use crate::paths;
-use toolgate_programs::{Catalog, Danger, Does, Reading, Role};
+use toolgate_programs::{Catalog, Danger, Does, Reading, Role, Use};
 use toolgate_value::{Arg, hole};
 
 pub(crate) fn of(rule: &Rule, engine: &Engine) -> Option<Danger> {
@@ -20,7 +20,9 @@ pub(crate) fn of(rule: &Rule, engine: &Engine) -> Option<Danger> {
         Form::Command(pattern) => {
             let mut steps = pattern.steps(&engine.places).iter().filter(|step| !step.is_exact());
             steps.find_map(|step| {
-                let spelled = step.words.iter().take(step.literal_words().max(1));
+                // `git log*` spells the start of one more word.
+                let partial = step.words.get(step.literal_words()).filter(|word| !word.starts_with(hole::STAR));
+                let spelled = step.words.iter().take(step.literal_words()).chain(partial);
                 let args: Vec<_> = spelled
                     .map(|word| word.split(hole::STAR).next().unwrap_or_default())
                     .map(|word| Arg::one(toolgate_value::Value::text(word)))
@@ -47,8 +49,7 @@ pub(crate) fn of_prefix(args: &[Arg], catalog: &Catalog) -> Option<Danger> {
         }
         Some(_) => None,
         None if reading.danger.is_none() && reading.operands.is_empty() => {
-            let below = catalog.family(&reading.name).into_iter().filter_map(|description| description.danger);
-            below.min_by_key(|danger| *danger != Danger::Destructive)
+            catalog.dangers_below(&reading.name).min_by_key(|danger| *danger != Danger::Destructive)
         }
         None => reading.danger,
     }
@@ -63,6 +64,12 @@ pub(crate) fn picks_code_at(reading: &Reading, count: usize) -> Option<usize> {
     let index_of = |roles: &[Role]| reading.uses.iter().find(|used| roles.contains(&used.role)).map(|used| used.index);
     // More text can be added to code that is given inline.
     let inline = index_of(&[Role::Code, Role::Script, Role::Joined]).map(|_| count);
-    let script = reading.operands.first().copied().filter(|_| !runs_commands);
+    let is_input = |used: &Use| used.value.as_str() == "-" || used.value.as_str().starts_with("/dev/");
+    let script = reading
+        .uses
+        .iter()
+        .find(|used| used.operand)
+        .filter(|used| !runs_commands && !is_input(used))
+        .map(|used| used.index);
     Some(inline.or(index_of(&[Role::Command])).or(script).unwrap_or(count))
 }

@@ -18,7 +18,7 @@ const ZSH_BUILTINS: &str = "zmodload emulate sysopen sysread syswrite sysseek zp
 /// They change how later commands are read, found or expanded, or evaluate their arguments.
 const UNFOLLOWED: &str =
     "alias shopt setopt unsetopt enable disable autoload hash compgen complete bind print integer float getln
-    zparseopts zformat zstyle zregexparse vared sched functions unfunction unhash foreach readarray r";
+    zparseopts zformat zstyle zregexparse vared sched functions unfunction unhash foreach repeat readarray r";
 
 /// The options of `set` that change only when the shell stops, or what it logs.
 const SET_OPTIONS: [&str; 7] = ["pipefail", "errexit", "nounset", "xtrace", "verbose", "noclobber", "errtrace"];
@@ -124,7 +124,7 @@ impl Analyzer<'_> {
                 self.lose_track(Code::ZshBuiltin);
                 return None;
             }
-            _ if is_among(UNFOLLOWED) => {
+            _ if is_among(UNFOLLOWED) || (name == "wait" && self.parts[at].reading.has("-p")) => {
                 self.hazards.unfollowed = !args.is_empty() || name == "r";
                 let definitions =
                     args.iter().filter(|_| name == "alias").filter_map(|arg| arg.value.as_str().split_once('='));
@@ -182,8 +182,18 @@ impl Analyzer<'_> {
         {
             self.lose_track(Code::Substitution);
         }
+        // Of several names, the first takes the first field.
+        let separators = state.get("IFS").map_or(Some(" "), |separators| separators.values.only().map(Value::as_str));
+        let separator = separators.filter(|separator| {
+            matches!(*separator, " " | ":")
+                && reading.operands.len() > 1
+                && reading.options.iter().all(|given| given.name == "-r")
+        });
+        let mut first =
+            separator.and_then(|separator| super::streams::first_fields(&self.line_values(&stdin), separator));
         let mut failed = state.clone();
         for name in reading.operands.iter().map(|at| &args[*at].value).chain(reading.values("-a")) {
+            let values = first.take().unwrap_or_else(|| values.clone());
             let variable = Variable { is_array: reading.has("-a"), ..Variable::scalar(values.clone()) };
             // At the end of the input the variable is empty, and `read` fails.
             self.assign(name.as_str(), Variable { values: values.or_empty(), ..variable.clone() }, span, &mut failed);
@@ -315,6 +325,7 @@ impl Analyzer<'_> {
                         ..self.context.clone()
                     };
                     let returns = signals.iter().any(|signal| !matches!(signal.value.as_str(), "EXIT" | "0"));
+                    self.print(Stream::Unknown);
                     self.deferred.traps.push(Trap { text: text.value.clone(), span: span.clone(), context, returns });
                 }
             }

@@ -4,7 +4,7 @@ use super::Analyzer;
 use super::state::Choices;
 use crate::decision::{Code, Verdict};
 use crate::disk::Entry;
-use crate::part::{Access, Actor, Alias, Copy, Effect, Touch};
+use crate::part::{Access, Actor, Alias, AliasKind, Copy, Effect, Touch};
 use crate::paths::{self, tree::Filters};
 use std::rc::Rc;
 use toolgate_programs::{Reading, Role, Use, Walk};
@@ -63,14 +63,40 @@ impl Analyzer<'_> {
         }
         for path in absolute(&touch.path, cwd) {
             self.spend(path.as_str().len() + 128);
+            if touch.access == Access::Delete && !path.is_open() {
+                self.add_alias(&path, &path, AliasKind::Gone);
+            }
             self.hazards.effects.push(Effect::Touch(Touch { path, ..touch.clone() }));
+        }
+    }
+
+    fn add_alias(&mut self, path: &Value, source: &Value, kind: AliasKind) {
+        let path = Value::with_holes(paths::normalize(path.as_str()));
+        // A loop adds the same few again and again.
+        if !self
+            .aliases
+            .iter()
+            .rev()
+            .take(64)
+            .any(|other| (&other.path, &other.source, other.kind) == (&path, source, kind))
+        {
+            self.aliases.push(Alias { path, source: source.clone(), kind, part: self.parts.len() });
         }
     }
 
     /// `/dev/stdout` is free, unless the call may have pointed it at a file that it only opened to read.
     pub(super) fn drop_free_streams(&mut self) {
-        for part in self.parts.iter_mut().filter(|_| !self.outputs_rebound) {
-            part.effects.retain(|effect| !matches!(effect, Effect::Touch(touch) if is_output_stream(touch)));
+        for part in &mut self.parts {
+            part.effects.retain_mut(|effect| match effect {
+                Effect::Touch(touch)
+                    if is_output_stream(touch) || (touch.access.changes() && touch.path.as_str() == "/dev/stdin") =>
+                {
+                    let is_free = is_output_stream(touch) && !self.outputs_rebound;
+                    touch.path = Value::unknown();
+                    !is_free
+                }
+                _ => true,
+            });
         }
     }
 
@@ -124,6 +150,13 @@ impl Analyzer<'_> {
                 };
                 self.touch(touch, cwd);
             }
+            // `mkdir -p new/../a` makes `new` too.
+            for (end, _) in used.value.as_str().match_indices("/..").take(16).filter(|_| used.role == Role::Create) {
+                let passed = Value::with_holes(&used.value.as_str()[..end]);
+                if self.spots(&passed, cwd).is_none_or(|spots| spots.iter().any(|spot| !spot.is_folder)) {
+                    self.touch(Touch::new(Access::Create, passed), cwd);
+                }
+            }
             if matches!(used.role, Role::Edit | Role::Write) {
                 self.touch_derived(reading, &used.value, cwd);
             }
@@ -161,7 +194,7 @@ impl Analyzer<'_> {
         if is_free(into.value.as_str(), Access::Write) && sources.iter().all(|source| source.role == Role::Read) {
             return;
         }
-        let recursive = reading.walk != Walk::None;
+        let (recursive, was_disturbed) = (reading.walk != Walk::None, self.disturbed.created);
         for target in absolute(&into.value, cwd) {
             let entry = target.exact().and_then(|target| self.view.locate(target)).map(|(_, entry)| entry);
             let must_be_folder = !into.operand || sources.len() > 1 || target.as_str().ends_with("/.");
@@ -198,20 +231,15 @@ impl Analyzer<'_> {
                         for access in [Access::Read, Access::Write].into_iter().filter(|_| is_link) {
                             self.touch(Touch { walk: reading.walk, ..Touch::new(access, source.clone()) }, cwd);
                         }
-                        let alias = Alias {
-                            path: Value::with_holes(paths::normalize(path.as_str())),
-                            source: source.clone(),
-                            is_link,
-                            part: self.parts.len(),
-                        };
-                        if (is_link || recursive)
-                            && !self
-                                .aliases
-                                .iter()
-                                .any(|other| (&other.path, &other.source) == (&alias.path, &alias.source))
-                            && self.spend(self.aliases.len())
-                        {
-                            self.aliases.push(alias);
+                        // The source may hold files that are not on disk yet, and they would go through any link there.
+                        if used.role == Role::Read && recursive && was_disturbed {
+                            self.touch(
+                                Touch { walk: Walk::All, follow: true, ..Touch::new(Access::Write, path.clone()) },
+                                cwd,
+                            );
+                        }
+                        if is_link || recursive {
+                            self.add_alias(&path, &source, if is_link { AliasKind::Link } else { AliasKind::Copy });
                         }
                         self.touch(
                             Touch {

@@ -222,6 +222,7 @@ impl Analyzer<'_> {
         while expression.take().is_some() {
             (expression.is_unclear, names) = (true, expression.alternatives(&None).and(None));
         }
+        self.hazards.unfollowed |= invocation.args.iter().any(Arg::may_spill);
         if expression.is_unclear {
             self.parts[at].require(Need::ExactRule);
         }

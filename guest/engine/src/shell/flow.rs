@@ -221,7 +221,8 @@ impl Analyzer<'_> {
             exits.push(exit);
         }
         self.flush(span);
-        exits.into_iter().fold(Exit::either(state), Exit::or)
+        let has_default = arms.iter().any(|arm| arm.patterns.iter().any(|pattern| pattern.bare() == Some("*")));
+        exits.into_iter().fold(Exit::either(if has_default { state.dead() } else { state }), Exit::or)
     }
 
     fn follow_for(

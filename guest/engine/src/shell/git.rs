@@ -6,10 +6,11 @@ use super::state::{Choices, State};
 use super::streams::Stream;
 use crate::disk::Entry;
 use crate::part::{Access, Actor, Need, Outer, Touch};
+use crate::paths::extent::Spot;
 use crate::paths::git::{self, Discovery};
 use crate::paths::{self, tree::Filters};
 use std::rc::Rc;
-use toolgate_programs::{Does, Prints, Reading, Role, Use, Walk};
+use toolgate_programs::{Does, Given, Prints, Reading, Role, Use, Walk};
 use toolgate_value::{Arg, Value, hole};
 
 /// Settings that name no program and no file. An entry that ends in a dot is a whole section.
@@ -64,17 +65,38 @@ impl Analyzer<'_> {
         if reading.name == "git push"
             && reading.operands.iter().any(|at| invocation.args[*at].value.as_str().starts_with('+'))
         {
-            reading.options.push(toolgate_programs::Given {
-                name: "-f".into(),
-                value: None,
-                index: invocation.args.len(),
-                listed: true,
-            });
+            reading.options.push(Given::bare("-f", None, invocation.args.len(), true));
         }
 
         let roots = self.own_roots(&state.cwd);
         if roots.is_none() && !reading.subcommands.is_empty() {
             self.parts[at].require(Need::Rule);
+        }
+        // Outside a repository, or given a path outside it, `git diff` compares any two paths.
+        let may_leave = |at: &usize| {
+            let path = invocation.args[*at].value.as_str();
+            let is_inside =
+                || roots.iter().flat_map(Choices::iter).any(|root| paths::below(path, root.as_str()).is_some());
+            paths::names(path).any(|name| name == "..") || (path.starts_with('/') && !is_inside())
+        };
+        let is_in_project = self.engine.places.repository.is_some()
+            && roots.as_ref().is_some_and(|roots| {
+                roots.iter().all(|root| self.engine.is_working_directory(root.as_str(), self.view))
+            });
+        let may_be_two = reading.operands.len() == 2 || reading.operands.iter().any(|at| invocation.args[*at].many);
+        if reading.name == "git diff" && may_be_two && (!is_in_project || reading.operands.iter().any(may_leave)) {
+            (reading.walk, reading.prints) = (Walk::All, Prints::Anything);
+            reading
+                .uses
+                .iter_mut()
+                .filter(|used| {
+                    used.role == Role::Revision && used.operand && (is_in_project || used.value.as_str().contains('/'))
+                })
+                .for_each(|used| used.role = Role::Read);
+            self.touch(
+                Touch { actor: Actor::Implied, walk: Walk::Tracked, ..Touch::new(Access::Read, Value::text(".")) },
+                &state.cwd,
+            );
         }
         let walk = if self.disturbed.staged && reading.walk == Walk::Tracked { Walk::Unignored } else { reading.walk };
         self.disturbed.staged |= matches!(reading.name.as_str(), "git add" | "git update-index");
@@ -86,11 +108,21 @@ impl Analyzer<'_> {
             && reading.operands.iter().any(|at| !is_plain_revision(invocation.args[*at].value.as_str()));
         match (reading.prints, roots) {
             _ if echoes_operands => Stream::Unknown,
-            (Prints::RepositoryRoot, Some(roots)) if reading.operands.is_empty() => Stream::line(&roots),
+            (Prints::RepositoryRoot, Some(roots)) if reading.operands.is_empty() => {
+                let is_checkout = |spot: &Spot| {
+                    spot.is_folder
+                        && !spot.real.contains("/.git")
+                        && self.engine.places.project.below(&spot.real).is_some()
+                };
+                let is_sure = self.engine.places.repository.is_some()
+                    && self.spots(&Value::text("."), &state.cwd).is_some_and(|spots| spots.iter().all(is_checkout));
+                Stream::line(&if is_sure { roots } else { roots.or_empty() })
+            }
             (Prints::RepositoryPaths, Some(roots)) => Stream::Paths {
                 lines: Choices::one(Value::with_holes(format!("{}/{}", hole::DEEP, hole::NAME))),
                 cwd: roots,
             },
+            _ if let Some(line) = log_line(reading) => Stream::Lines(Choices::one(line)),
             (Prints::Paths, _) => self.tracked_paths(reading, state),
             // What it cannot resolve, it prints back.
             (Prints::Word, _) if reading.name == "git rev-parse" => Stream::Lines(Choices::hole(hole::REF)),
@@ -177,13 +209,8 @@ impl Analyzer<'_> {
                 Discovery::Checkout(found) if is_settled && own.is_some_and(|own| own.owns(&found)) => {
                     Some(Value::text(&found.root))
                 }
-                Discovery::None
-                    if !self.disturbed.created
-                        && own.is_none()
-                        && self.engine.places.project.below(&spot.real).is_some() =>
-                {
-                    Some(Value::text(&spot.real))
-                }
+                // With no repository there is no configuration to run, and git only complains.
+                Discovery::None if !self.disturbed.created => Some(Value::text(&spot.real)),
                 _ => None,
             }
         });
@@ -318,6 +345,22 @@ impl Analyzer<'_> {
         }
         Stream::Paths { lines: Choices::of(lines), cwd: state.cwd.clone() }
     }
+}
+
+/// The lines of a `git log` that prints one for each commit, beginning with its hash.
+fn log_line(reading: &Reading) -> Option<Value> {
+    let is_format = |given: &&Given| matches!(given.name.as_str(), "--format" | "--pretty" | "--oneline");
+    let selects = "-# -n -C -i --all --grep --author --since --until --reverse --merges --no-merges --first-parent";
+    let mut others = reading.options.iter().filter(|given| !is_format(given));
+    Some(()).filter(|()| {
+        reading.name == "git log" && others.all(|given| selects.split(' ').any(|name| name == given.name))
+    })?;
+    let format = reading.options.iter().rfind(is_format)?.value.as_ref().map_or("%h %s", Value::as_str);
+    let (hash, rest) = format.split_once(' ').map_or((format, None), |(hash, rest)| (hash, Some(rest)));
+    let stays_on_one_line = rest
+        .is_none_or(|rest| rest.split(' ').all(|field| matches!(field, "%s" | "%an" | "%ae" | "%ad" | "%ai" | "%ci")));
+    let line = if rest.is_some() { format!("{} {}", hole::WORD, hole::ANY) } else { hole::WORD.into() };
+    (matches!(hash, "%H" | "%h") && stays_on_one_line).then(|| Value::with_holes(line))
 }
 
 fn is_plain_revision(text: &str) -> bool {

@@ -125,7 +125,7 @@ impl Analyzer<'_> {
         }
         self.context = context;
         // A wrapper's own errors and reports go to standard error.
-        reading.does == Does::Wrap && !matches!(reading.name.as_str(), "xargs" | "time" | "strace")
+        reading.does == Does::Wrap && !matches!(reading.name.as_str(), "xargs" | "time" | "strace" | "rtk")
     }
 
     /// Whether the program runs what comes on its input, and as what.

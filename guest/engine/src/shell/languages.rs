@@ -11,7 +11,27 @@ use toolgate_syntax::ast::Span;
 use toolgate_value::Value;
 
 impl Analyzer<'_> {
+    /// `jq -f FILE` is as harmless as the filter in that file.
+    fn follow_filter_files(&mut self, reading: &Reading, state: &State) {
+        for file in reading.values("-f").filter(|_| reading.name == "jq") {
+            let spots = self
+                .spots(file, &state.cwd)
+                .filter(|_| !self.disturbed.created && !file.as_str().starts_with("/dev/") && file.as_str() != "-");
+            let is_harmless = |real: &str| match self.view.read(real) {
+                Some(filter) => toolgate_languages::jq(&filter) == Findings::default(),
+                None => self.view.inspect(real) == crate::Entry::Missing,
+            };
+            // A file outside the working directories is not ours to open, and needs a rule anyway.
+            let mut inside =
+                spots.iter().flatten().filter(|spot| self.engine.is_working_directory(&spot.real, self.view));
+            if spots.is_none() || !inside.all(|spot| is_harmless(&spot.real)) {
+                self.check(Code::JqSystem);
+            }
+        }
+    }
+
     pub(super) fn follow_languages(&mut self, at: usize, reading: &Reading, span: &Span, state: &State) {
+        self.follow_filter_files(reading, state);
         let scanners: [(Role, fn(&str) -> Findings); 3] = [
             (Role::Sed, toolgate_languages::sed),
             (Role::Awk, toolgate_languages::awk),
@@ -26,6 +46,10 @@ impl Analyzer<'_> {
             if program.is_open() || program.has_glob() {
                 // As with a script in a file, there is nothing to look into.
                 self.parts[at].require(Need::ExactRule);
+                continue;
+            }
+            // As `sed -n "$(...),+9p"` becomes when the substitution prints nothing. Every sed refuses it.
+            if role == Role::Sed && program.as_str().starts_with(',') {
                 continue;
             }
             let findings = scan(program.as_str());

@@ -141,6 +141,10 @@ pub(crate) fn analyze(engine: &Engine, command: &str, cwd: &str, view: &View) ->
     analyzer.check_characters(command);
     analyzer.follow_script(State::new(Value::text(&paths::normalize(cwd))));
     analyzer.follow_deferred();
+    if analyzer.is_tracing && analyzer.has_seen_secret.get() {
+        analyzer.check(Code::DangerousVariable);
+        analyzer.flush(&(0..0));
+    }
     if analyzer.too_deep {
         return Err(
             Decision::deny(Code::Limit, format!("The command nests deeper than {NESTING_LIMIT} levels.")).into()

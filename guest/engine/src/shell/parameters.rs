@@ -96,9 +96,7 @@ impl Analyzer<'_> {
                 {
                     self.lose_track(Code::Substitution);
                 }
-                values.or(&values.map(|value| {
-                    if value.exact().is_none() && !value.has_glob() { value.clone() } else { Value::unknown() }
-                }))
+                values
             }
             Operation::Fallback { operator, word } => self.fall_back(parameter, *operator, word, &values, span, state),
             Operation::Trim { from_end, longest, pattern } => {

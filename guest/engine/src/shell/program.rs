@@ -62,6 +62,12 @@ impl Analyzer<'_> {
 
     pub(super) fn run_program(&mut self, at: usize, invocation: &Invocation, state: &State) {
         let mut reading = std::mem::take(&mut self.parts[at].reading);
+        // Under `-n`, zsh and ksh still evaluate some words, and `+n` switches it off again.
+        let only_parses = matches!(invocation.args[0].value.as_str(), "bash" | "sh" | "dash")
+            && !invocation.args.iter().any(|arg| arg.value.as_str().starts_with('+'));
+        if reading.name == "bash" && reading.has("-n") && !only_parses {
+            reading.does = reading.does.max(Does::Run);
+        }
         let first_effect = self.hazards.effects.len();
         let mut inside = state.clone();
         inside.cwd = self.follow_chdir(&reading, &state.cwd);
@@ -109,7 +115,7 @@ impl Analyzer<'_> {
         let may_print_secret = has_secret
             && matches!(reading.does, Does::Look | Does::Edit)
             && !matches!(reading.name.as_str(), "test" | "true" | "false");
-        if may_print_secret || reading.does == Does::Environment || (self.is_tracing && self.has_seen_secret.get()) {
+        if may_print_secret || reading.does == Does::Environment {
             self.check(Code::DangerousVariable);
         }
         // A program that takes a few bytes of a loop's input shifts every line that the loop reads after it.

@@ -39,6 +39,15 @@ impl Analyzer<'_> {
                     self.hazards.effects.push(Effect::Reach { host, needs_rule: false });
                     self.touch_download(reading, &used.value, cwd);
                 }
+                Role::Any | Role::Text
+                    if reading.does >= Does::Run
+                        && used.operand
+                        && (text.starts_with("https://") || text.starts_with("http://")) =>
+                {
+                    self.hazards
+                        .effects
+                        .extend(host_of(&used.value).map(|host| Effect::Reach { host: Some(host), needs_rule: false }));
+                }
                 Role::Host | Role::Target if used.role == Role::Host || names_a_host(text) => {
                     let host = host_of(&Value::with_holes(if text.contains("://") {
                         text

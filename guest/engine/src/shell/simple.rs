@@ -45,7 +45,12 @@ impl Analyzer<'_> {
         let mut inside = state.clone();
         let mut environment = Vec::new();
         for assignment in assignments {
+            let unexpanded = inside.clone();
             let variable = self.assigned(assignment, span, &mut inside);
+            // Expanding the value may itself assign, as `${x:=a}` does.
+            if !words.is_empty() && inside != unexpanded {
+                state = state.or(inside.clone());
+            }
             environment.push((assignment.name.clone(), variable.values.clone()));
             if lists.iter().any(Vec::is_empty) {
                 self.assign(&assignment.name, variable, span, &mut inside);
@@ -134,6 +139,11 @@ impl Analyzer<'_> {
         // zsh needs no space after the `{` of a group.
         if names().any(|name| name.starts_with('{')) {
             self.lose_track(Code::BraceExpansion);
+        } else if names().any(|name| {
+            name.split_once('=').is_some_and(|(number, _)| number.trim_end_matches('+').parse::<u32>().is_ok())
+        }) {
+            // To zsh, `1=a` sets `$1`.
+            self.lose_track(Code::Substitution);
         } else if names().any(|name| name.len() > 1 && name.starts_with('-')) {
             self.check(Code::Incomplete);
         }

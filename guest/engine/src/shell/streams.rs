@@ -105,6 +105,8 @@ impl Analyzer<'_> {
             _ => None,
         };
         match (reading.name.as_str(), reading.prints) {
+            _ if reading.opaque.is_some() => Stream::Unknown,
+            ("sed", _) if !has_files && picks_lines(reading) => self.context.stdin.lines(),
             ("cat", _) if args.len() == 1 => self.context.stdin.clone(),
             ("pwd", _) if !reading.has("-P") => Stream::line(&state.cwd),
             ("basename", _) => {
@@ -144,12 +146,29 @@ impl Analyzer<'_> {
                     None => Stream::Unknown,
                 }
             }
+            ("cut" | "awk", _) if !has_files => match (first_field_separator(reading), self.context.stdin.lines()) {
+                (Some(separator), Stream::Lines(lines)) => {
+                    first_fields(&lines, separator).map_or(Stream::Unknown, Stream::Lines)
+                }
+                _ => Stream::Unknown,
+            },
+            ("stat", _)
+                if args.len() == 4
+                    && matches!((args[1].value.as_str(), args[2].value.as_str()), ("-c", "%s" | "%Y"))
+                    && !args[3].many =>
+            {
+                Stream::line(&Choices::hole(hole::NUMBER).or_empty())
+            }
+            (_, Prints::Numbered) if paths().count() <= 1 && operand_is_single(reading, args) => {
+                Stream::Lines(Choices::one(Value::with_holes(format!("{}:{}", hole::NUMBER, hole::ANY))))
+            }
             (_, Prints::Lines) if !has_files => self.context.stdin.lines(),
             (_, Prints::Number)
                 if !has_files
                     || (reading.name == "grep" && paths().count() == 1 && operand_is_single(reading, args)) =>
             {
-                Stream::line(&Choices::hole(hole::NUMBER))
+                let number = Choices::hole(hole::NUMBER);
+                Stream::line(&if has_files { number.or_empty() } else { number })
             }
             (_, Prints::Word) => Stream::Lines(Choices::hole(hole::WORD)),
             (_, Prints::Ref) => Stream::Lines(Choices::hole(hole::REF)),
@@ -158,6 +177,38 @@ impl Analyzer<'_> {
             _ => Stream::Unknown,
         }
     }
+}
+
+/// Whether this is `sed -n 3p` or `sed -n 3,5p`.
+fn picks_lines(reading: &Reading) -> bool {
+    let is_range = |range: &str| range.chars().all(|c| c.is_ascii_digit() || c == ',' || c == hole::NUMBER);
+    reading.options.iter().all(|given| given.name == "-n")
+        && reading.uses_of(Role::Sed).all(|script| script.value.as_str().strip_suffix('p').is_some_and(is_range))
+}
+
+/// The separator, if this `cut` or `awk` prints only the first field of each line.
+fn first_field_separator(reading: &Reading) -> Option<&str> {
+    let separator = reading.values(if reading.name == "cut" { "-d" } else { "-F" }).next().map(Value::as_str);
+    let is_first = match reading.name.as_str() {
+        "cut" => {
+            reading.options.len() == 2 && reading.values("-f").any(|field| field.as_str() == "1") && separator.is_some()
+        }
+        _ => {
+            let program: String =
+                reading.uses_of(Role::Awk).flat_map(|used| used.value.as_str().split_whitespace()).collect();
+            reading.options.len() == usize::from(separator.is_some()) && program == "{print$1}"
+        }
+    };
+    Some(separator.unwrap_or(" ")).filter(|separator| is_first && matches!(*separator, " " | ":"))
+}
+
+/// What comes before `separator` in each line, if that is a number or a hash.
+pub(super) fn first_fields(lines: &Choices, separator: &str) -> Option<Choices> {
+    let is_plain = |field: &&str| {
+        !field.is_empty() && field.chars().all(|c| matches!(c, hole::NUMBER | hole::WORD) || c.is_ascii_digit())
+    };
+    let fields = lines.iter().map(|line| line.as_str().split(separator).next().filter(is_plain).map(Value::with_holes));
+    fields.collect::<Option<Vec<_>>>().map(Choices::of)
 }
 
 fn operand_is_single(reading: &Reading, args: &[Arg]) -> bool {

@@ -7,7 +7,7 @@ use super::state::{Choices, MOST_CHOICES, State};
 use super::streams::Stream;
 use super::{Analyzer, braces};
 use crate::decision::Code;
-use toolgate_syntax::ast::{Expansion, Kind, List, Piece, Span, Word};
+use toolgate_syntax::ast::{Expansion, Kind, List, Operation, Parameter, Piece, Span, Word};
 use toolgate_value::{Arg, Value, hole, wildcard};
 
 /// Marks in a draft. They are reserved like holes, so no text can hold one.
@@ -202,6 +202,16 @@ impl Analyzer<'_> {
                 break;
             }
             append(&mut drafts, &endings, unknown);
+        }
+        // What zsh makes of `$f:h` takes in the text after it, and can be anything.
+        let is_modified = |piece: &Piece| {
+            let Piece::Expansion { expansion, .. } = piece else { return false };
+            matches!(&**expansion, Expansion::Parameter(Parameter { operation: Operation::ZshModified { .. }, .. }))
+        };
+        if word.pieces.iter().any(is_modified) {
+            drafts.push(
+                if drafts.iter().any(|draft| draft.contains(hole::SECRET)) { hole::SECRET } else { hole::ANY }.into(),
+            );
         }
         drafts
     }
