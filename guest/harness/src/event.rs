@@ -208,6 +208,7 @@ impl<'a> Event<'a> {
             tool_name,
             tool_input,
             cwd,
+            skips_suggestions: true,
             permission_mode: self.mode(),
             session_id: self.session().map(str::to_owned),
             // The classifier reads only Claude Code's transcripts.
