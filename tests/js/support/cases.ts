@@ -70,8 +70,9 @@ export function virtualCase(line: string): Case {
     "/srv/project/.git/objects/": "",
     "/srv/project/.git/refs/": "",
   };
-  const disk = { files: { "/home/dev/": "", ...repository, ...parsed.files }, links: parsed.links };
-  return { ...parsed, options: { ...parsed.options, trusted: true, disk } };
+  const trust = JSON.stringify({ projects: { "/srv/project": { hasTrustDialogAccepted: true } } });
+  const disk = { files: { "/home/dev/.claude.json": trust, ...repository, ...parsed.files }, links: parsed.links };
+  return { ...parsed, options: { ...parsed.options, disk } };
 }
 
 /** A line that says how the decision is wrong, or none. */

@@ -75,7 +75,7 @@ function CallRow({ row, update, onAdd }: { row: Row } & Pick<Props, "update" | "
         onClick={() => update({ view: "one", cwd: request.cwd ?? "", ...toForm(request) })}
       >
         {request.tool_name !== "Bash" && <b>{visible(shortened(request.tool_name, 80))} </b>}
-        {visible(shortened(text, 200))}
+        {visible(shortened(text.replaceAll("\n", " ⏎ "), 160))}
       </button>
       <div class="why">
         <AddRules rules={now.suggestions} onAdd={onAdd} />
