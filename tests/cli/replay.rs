@@ -153,6 +153,19 @@ fn another_checkout_is_proposed_for_reading_only() {
 }
 
 #[test]
+fn checkouts_whose_names_begin_alike_share_one_rule() {
+    let world = world_after(&["cat ../project-login/a", "cat ../project-search/a"]);
+    let rule = format!("Read(/{}/srv/project-*/**)", world.root.display());
+    assert_eq!(suggestions(&replay(&world, &[])), [(rule.as_str(), 2)]);
+}
+
+#[test]
+fn a_task_is_proposed_by_its_name() {
+    let world = world_after(&["mise run lint", "mise run lint --fix", "mise run deploy", "npm ci"]);
+    assert_eq!(suggestions(&replay(&world, &[])), [("Bash(mise run lint:*)", 2), ("Bash(npm ci)", 1)]);
+}
+
+#[test]
 fn risky_calls_are_listed_unless_they_were_refused() {
     let world = World::new();
     let secret = format!("ghp_{}", "a1B2".repeat(9));

@@ -3,9 +3,10 @@
 //! The engine has already ruled out what the descriptions call dangerous. This is stricter: it also
 //! leaves out what changes a service or the machine, and what nothing is known about.
 
+use super::folders;
 use crate::is_among;
 use toolgate_engine::rules::command::CommandPattern;
-use toolgate_engine::{Danger, Disk, Engine, Entry, paths};
+use toolgate_engine::{Danger, Decision, Disk, Engine, Entry, paths};
 use toolgate_programs::{Does, Reading, Role};
 use toolgate_value::{Arg, Value};
 
@@ -16,7 +17,10 @@ const DRASTIC: &str = "publish deploy release push upload send post ship submit 
     auth token secret secrets password credential credentials keychain config remote exec eval shell sudo \
     doas su pkexec runuser prod production";
 /// The name of a program that checks or formats code has one of these in it.
-const CHECKING: [&str; 8] = ["lint", "fmt", "format", "test", "spec", "check", "black", "isort"];
+const CHECKING: [&str; 7] = ["lint", "fmt", "format", "test", "spec", "spell", "check"];
+/// Checkers and formatters whose names do not say so.
+const CHECKERS: &str = "black isort yapf bandit vulture vale typos bats rubocop standardrb phpunit phpstan psalm \
+    detekt stylua taplo dprint knip statix deadnix alejandra gopls gosec revive deadcode fieldalignment modernize";
 /// Programs whose first argument picks one of the project's tasks, which may be any task.
 const TASK_RUNNERS: &str = "make gmake just task rake turbo nx gradle gradlew mvn mvnw bazel ninja tox nox";
 const SCRIPT_ENDINGS: &str = "py js mjs cjs ts sh rb";
@@ -60,28 +64,52 @@ pub(crate) fn sounds_drastic(name: &str) -> bool {
 }
 
 fn checks_code(name: &str) -> bool {
-    CHECKING.iter().any(|part| name.contains(part))
+    CHECKING.iter().any(|part| name.contains(part)) || is_among(name, CHECKERS)
 }
 
-/// The rules to offer for a suggested pattern, from narrow to wide.
-pub(super) fn safe_rules(pattern: &CommandPattern, engine: &Engine, disk: &dyn Disk) -> Vec<String> {
-    let ([step], Some(prefix)) = (pattern.steps(&engine.places), pattern.text.strip_suffix(":*")) else {
-        return Vec::new();
-    };
-    let words = &step.words[..];
-    // Without further arguments these install what the project declares, and nothing else.
-    if matches!(words, [_, verb] if is_among(verb, "install ci sync"))
-        && read(words, engine).is_some_and(|reading| reading.does == Does::Change)
-    {
-        return vec![format!("Bash({prefix})")];
+fn is_task_runner(reading: &Reading) -> bool {
+    is_among(&reading.name, TASK_RUNNERS) || reading.name == "mise run"
+}
+
+fn is_plain(word: &str) -> bool {
+    word.starts_with(char::is_alphabetic) && word.chars().all(|c| c.is_alphanumeric() || "-_:.".contains(c))
+}
+
+/// The rules to offer for a pattern that `decision` suggests, from narrow to wide.
+pub(super) fn safe_rules(
+    pattern: &CommandPattern,
+    decision: &Decision,
+    engine: &Engine,
+    disk: &dyn Disk,
+) -> Vec<String> {
+    let [step] = pattern.steps(&engine.places) else { return Vec::new() };
+    let Some(reading) = read(&step.words, engine) else { return Vec::new() };
+    let (prefix, words) = (pattern.text.trim_end_matches(":*"), &step.words[..]);
+    if let [program, verb] = words {
+        // Without further arguments, one installs what the project declares and the other runs one of its scripts.
+        let installs = reading.does == Does::Change && is_among(verb, "install ci sync");
+        let runs_script = is_among(program, "pnpm yarn bun") && reading.unknown_subcommand && !step.open;
+        if installs || (runs_script && is_plain(verb) && !sounds_drastic(verb)) {
+            return vec![format!("Bash({prefix})")];
+        }
     }
-    let mut prefixes = vec![(prefix, words)];
-    // In `pytest tests`, what looks like a subcommand is a folder.
-    if let Some((shorter, last)) = prefix.rsplit_once(' ')
-        && read(words, engine).is_some_and(|reading| reading.subcommands.is_empty())
+    if !step.open {
+        return Vec::new();
+    }
+    let mut prefixes = vec![(prefix.to_owned(), words)];
+    if is_task_runner(&reading) && reading.operands.is_empty() {
+        let longer = decision
+            .parts
+            .iter()
+            .filter(|part| part.argv.starts_with(words))
+            .find_map(|part| part.argv.get(..=words.len()));
+        let longer = longer.filter(|longer| is_plain(&longer[words.len()]));
+        prefixes.extend(longer.map(|longer| (format!("{prefix} {}", longer[words.len()]), longer)));
+    } else if let Some((shorter, last)) = prefix.rsplit_once(' ').filter(|_| reading.subcommands.is_empty())
         && disk.inspect(&paths::join(&engine.places.project.real, last)) == Ok(Entry::Folder)
     {
-        prefixes.push((shorter, &words[..words.len() - 1]));
+        // In `pytest tests`, what looks like a subcommand is a folder.
+        prefixes.push((shorter.to_owned(), &words[..words.len() - 1]));
     }
     let safe = prefixes.into_iter().filter(|(_, words)| is_safe_prefix(words, engine));
     safe.map(|(prefix, _)| format!("Bash({prefix}:*)")).collect()
@@ -89,25 +117,35 @@ pub(super) fn safe_rules(pattern: &CommandPattern, engine: &Engine, disk: &dyn D
 
 fn is_safe_prefix(words: &[String], engine: &Engine) -> bool {
     let Some(reading) = read(words, engine) else { return false };
-    let is_unsafe = |word: &String| {
-        let word = engine.places.project.below(word).unwrap_or(word);
-        // What lies outside the project may be anything tomorrow.
-        word.starts_with(['/', '~', '$']) || word.contains("..") || word.contains('=') || sounds_drastic(word)
+    let is_unsafe = |(at, word): (usize, &String)| {
+        let in_project = engine.places.project.below(word);
+        let is_elsewhere = in_project.is_none() && (word.starts_with(['/', '~', '$']) || word.contains(".."));
+        // A program may be installed anywhere, but what is in a temporary folder may be anything tomorrow.
+        let may_be_elsewhere = (at == 0 || reading.does == Does::Look)
+            && !word.starts_with('$')
+            && folders::temporary(word, &engine.places).is_none();
+        let name = if is_elsewhere { paths::file_name(word) } else { in_project.unwrap_or(word) };
+        (is_elsewhere && !may_be_elsewhere) || word.contains('=') || sounds_drastic(name)
     };
-    if words.iter().any(is_unsafe) {
+    if words.iter().enumerate().any(is_unsafe) {
         return false;
     }
     match reading.does {
         // A text tool needs a rule only for an option that nobody has checked. Git needs one in another checkout.
-        Does::Look => reading.program() == "git" && !reading.subcommands.is_empty(),
+        Does::Look => (reading.program() == "git" && !reading.subcommands.is_empty()) || checks_code(reading.program()),
         Does::Query => !reading.subcommands.is_empty(),
-        Does::Change => EVERYDAY_CHANGES.contains(&reading.name.as_str()) || checks_code(&reading.name),
+        Does::Change => {
+            EVERYDAY_CHANGES.contains(&reading.name.as_str())
+                || checks_code(reading.program())
+                || reading.name.ends_with(" format")
+        }
         Does::Run => is_one_job(words, &reading, engine),
         Does::Runner | Does::Wrap => {
             let inner = reading.uses_of(Role::Command).next().and_then(|inner| words.get(inner.index..));
             inner.is_some_and(|inner| is_safe_prefix(inner, engine))
         }
-        Does::Edit | Does::Secret | Does::Environment | Does::Remote | Does::Unsafe => false,
+        Does::Edit => checks_code(reading.program()),
+        Does::Secret | Does::Environment | Does::Remote | Does::Unsafe => false,
     }
 }
 
@@ -118,10 +156,17 @@ fn is_one_job(words: &[String], reading: &Reading, engine: &Engine) -> bool {
         return matches!(&words[1..], [script] if is_script(script))
             || matches!(&words[1..], [flag, module, ..] if flag == "-m" && checks_code(module));
     }
-    let names_a_job = reading.operands.first().is_some_and(|at| words[*at].starts_with(char::is_alphabetic));
-    let has_subcommands = engine.catalog.family(&reading.name).len() > 1;
+    let is_own =
+        |path: &str| engine.places.project.below(path).is_some() || !(path.starts_with('/') || path.contains(".."));
+    let names_a_job = reading
+        .operands
+        .first()
+        .and_then(|at| words.get(*at))
+        .is_some_and(|word| word.starts_with(char::is_alphabetic));
+    let has_subcommands =
+        read(&[words, &["any".to_owned()]].concat(), engine).is_some_and(|longer| longer.unknown_subcommand);
     match reading.described {
-        true => names_a_job || !(has_subcommands || is_among(&reading.name, TASK_RUNNERS)),
-        false => names_a_job || checks_code(&reading.name) || (words[0].contains('/') && is_script(&words[0])),
+        true => names_a_job || !(has_subcommands || is_task_runner(reading)),
+        false => names_a_job || checks_code(&reading.name) || (is_own(&words[0]) && is_script(&words[0])),
     }
 }

@@ -18,6 +18,9 @@ const PERSONAL: &str = "documents desktop downloads library pictures photos movi
     drive snap notes private personal tax taxes backup backups secret secrets credentials passwords key keys \
     certs vault wallet";
 
+/// A shorter start of a name says nothing about what else begins so.
+const SHORTEST_STEM: usize = 4;
+
 /// The rules to offer for reading `path`, from narrow to wide.
 pub(super) fn to_read(path: &str, engine: &Engine, disk: &dyn Disk) -> Vec<String> {
     let places = &engine.places;
@@ -28,8 +31,18 @@ pub(super) fn to_read(path: &str, engine: &Engine, disk: &dyn Disk) -> Vec<Strin
     let published = PUBLISHED_IN_HOME.split_whitespace().filter_map(|name| places.in_home(name));
     let mut known = published.chain(PUBLISHED.split_whitespace().map(str::to_owned));
     let known = known.find(|folder| paths::below(path, folder).is_some());
-    let folder = known.or_else(|| checkout(path, places, disk).filter(|folder| !credentials::are_in(folder, places)));
-    Vec::from_iter(folder.and_then(|folder| rule("Read", &folder, places)))
+    if let Some(folder) = known {
+        return Vec::from_iter(rule("Read", &folder, places));
+    }
+    let checkout = checkout(path, places, disk).filter(|folder| !credentials::are_in(folder, places));
+    let Some(own) = checkout.as_ref().and_then(|folder| rule("Read", folder, places)) else { return Vec::new() };
+    // Checkouts of one project for different branches come and go, under names that begin alike.
+    let (start, name) = own.trim_end_matches("/**)").rsplit_once('/').unwrap_or_default();
+    let stems = name.match_indices('-').filter(|(at, _)| *at >= SHORTEST_STEM).map(|(at, _)| &name[..=at]);
+    let mut rules: Vec<_> = stems.take(2).map(|stem| format!("{start}/{stem}*/**)")).collect();
+    rules.push(own);
+    rules.reverse();
+    rules
 }
 
 /// The rules to offer for changing `path`. Only scratch space is safe to write unasked.

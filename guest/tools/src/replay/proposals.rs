@@ -27,7 +27,7 @@ pub(super) fn choices(engine: &Engine, request: &Request, decision: &Decision, d
     let lists = decision
         .suggestions
         .iter()
-        .map(|suggestion| Some(safe_rules(suggestion, engine, disk)).filter(|list| !list.is_empty()));
+        .map(|suggestion| Some(safe_rules(suggestion, decision, engine, disk)).filter(|list| !list.is_empty()));
     let mut choices: Choices = lists.collect::<Option<_>>()?;
     let widths = choices.iter().map(Vec::len).max()?;
     let works = |width: &usize| {
@@ -47,31 +47,33 @@ pub(super) fn choices(engine: &Engine, request: &Request, decision: &Decision, d
 
 /// In a few words, what keeps safe rules from allowing the call.
 pub(super) fn obstacle(engine: &Engine, request: &Request, decision: &Decision, disk: &dyn Disk) -> String {
-    let unsafe_one = decision.suggestions.iter().find(|suggestion| safe_rules(suggestion, engine, disk).is_empty());
+    let unsafe_one =
+        decision.suggestions.iter().find(|suggestion| safe_rules(suggestion, decision, engine, disk).is_empty());
     let name_of = |words: &[String]| commands::read(words, engine).map(|reading| reading.name);
-    let named = match unsafe_one.map(|suggestion| engine.rule(suggestion, Verdict::Allow)) {
-        Some(rule) => match &rule.form {
-            Form::Command(pattern) => pattern.steps(&engine.places).first().and_then(|step| name_of(&step.words)),
-            Form::Read(_) => Some("reads outside the project".to_owned()),
-            Form::Edit(pattern) if engine.places.project.below(&pattern.base).is_some() => {
-                Some("changes in the project".to_owned())
-            }
-            Form::Edit(_) => Some("changes outside the project".to_owned()),
-            _ => None,
+    let stopped = || {
+        let part = decision.parts.iter().find(|part| part.verdict != Verdict::Allow)?;
+        request.field("command").and_then(|_| name_of(&part.argv))
+    };
+    let named = match unsafe_one.map(|suggestion| engine.rule(suggestion, Verdict::Allow).form) {
+        Some(Form::Command(pattern)) => match pattern.steps(&engine.places) {
+            [step] => name_of(&step.words),
+            _ => stopped(),
         },
-        None if request.field("command").is_some() => {
-            decision.parts.iter().find(|part| part.verdict != Verdict::Allow).and_then(|part| name_of(&part.argv))
+        Some(Form::Read(_)) => Some("reads outside the project".to_owned()),
+        Some(Form::Edit(pattern)) if engine.places.project.below(&pattern.base).is_some() => {
+            Some("changes in the project".to_owned())
         }
-        None => None,
+        Some(Form::Edit(_)) => Some("changes outside the project".to_owned()),
+        _ => stopped(),
     };
     crate::shown(named.as_deref().filter(|name| !name.is_empty()).unwrap_or(&request.tool_name), 80)
 }
 
-fn safe_rules(suggestion: &str, engine: &Engine, disk: &dyn Disk) -> Vec<String> {
+fn safe_rules(suggestion: &str, decision: &Decision, engine: &Engine, disk: &dyn Disk) -> Vec<String> {
     let rule = engine.rule(suggestion, Verdict::Allow);
     let as_it_is = |is_safe: bool| Vec::from_iter(is_safe.then(|| suggestion.to_owned()));
     let mut rules = match &rule.form {
-        Form::Command(pattern) if rule.tool() == "Bash" => commands::safe_rules(pattern, engine, disk),
+        Form::Command(pattern) if rule.tool() == "Bash" => commands::safe_rules(pattern, decision, engine, disk),
         Form::Read(pattern) => folders::to_read(&pattern.base, engine, disk),
         Form::Edit(pattern) => folders::to_edit(&pattern.base, engine),
         Form::Query(program) if engine.catalog.own_name(program).is_some() => as_it_is(true),

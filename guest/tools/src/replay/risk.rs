@@ -21,8 +21,11 @@ pub(super) fn of(decision: &Decision, engine: &Engine) -> Option<Risk> {
         Code::InvalidInput | Code::Limit | Code::BrokenSettings => return None,
         _ => {
             let uncovered = decision.parts.iter().filter(|part| part.verdict != Verdict::Allow);
-            let (level, reason) = uncovered.filter_map(|part| of_part(part, decision, engine)).max()?;
-            (level, reason.to_owned())
+            let risks = uncovered.filter_map(|part| Some((of_part(part, decision, engine)?, &part.argv)));
+            let ((level, effect), argv) = risks.max()?;
+            let named =
+                if argv.is_empty() { "It".to_owned() } else { format!("`{}`", crate::shown(&argv.join(" "), 50)) };
+            (level, format!("{named} {effect}."))
         }
     };
     Some(Risk { level, reason })
@@ -34,7 +37,7 @@ fn of_part(part: &PartReport, decision: &Decision, engine: &Engine) -> Option<(u
         part.effects.iter().filter(move |effect| effect.kind == kind).map(|effect| &*effect.target)
     };
     if touched("read").any(|path| credentials::are_at(path, places)) {
-        return Some((3, "It reads a place where credentials are kept."));
+        return Some((3, "reads a place where credentials are kept"));
     }
     let reading = super::commands::read(&part.argv, engine)?;
     let runs_its_input =
@@ -45,16 +48,17 @@ fn of_part(part: &PartReport, decision: &Decision, engine: &Engine) -> Option<(u
         ["/tmp", "/private/tmp", "/var", &places.temporary].iter().any(|folder| paths::below(path, folder).is_some())
     };
     if runs_its_input && downloads() {
-        Some((3, "It hands a download to a shell."))
+        Some((3, "is in one call with a download, and runs its input"))
     } else if reading.does == Does::Secret {
-        Some((2, "It can print a credential."))
+        Some((2, "can print a credential"))
     } else if touched("delete")
         .any(|path| path.starts_with('/') && places.project.below(path).is_none() && !is_scratch(path))
     {
-        Some((2, "It removes something outside the project."))
+        Some((2, "removes something outside the project"))
     } else if reading.danger == Some(Danger::Destructive) && reading.does == Does::Change {
-        let is_forced = part.argv.iter().any(|word| word.starts_with("--force") || matches!(&**word, "-f" | "--hard"));
-        Some((1 + u8::from(is_forced), "It can publish or destroy."))
+        let is_forced = reading.options.iter().any(|given| given.name.starts_with("--force") || given.name == "--hard")
+            || (reading.program() == "git" && reading.has("-f"));
+        Some((1 + u8::from(is_forced), "can publish or destroy"))
     } else {
         None
     }
