@@ -17,3 +17,9 @@ pub fn short_path(path: impl AsRef<Path>) -> String {
     let below_home = home.and_then(|home| path.as_ref().strip_prefix(home).ok());
     escape(&below_home.map_or(path.as_ref().to_owned(), |rest| Path::new("~").join(rest)).to_string_lossy())
 }
+
+/// The same for each path that begins a word of `text`.
+pub fn short_paths(text: &str) -> String {
+    let shorten = |word: &str| if word.starts_with('/') { short_path(word) } else { escape(word) };
+    text.split(' ').map(shorten).collect::<Vec<_>>().join(" ")
+}

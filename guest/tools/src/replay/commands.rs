@@ -163,10 +163,8 @@ fn is_one_job(words: &[String], reading: &Reading, engine: &Engine) -> bool {
         .first()
         .and_then(|at| words.get(*at))
         .is_some_and(|word| word.starts_with(char::is_alphabetic));
-    let has_subcommands =
-        read(&[words, &["any".to_owned()]].concat(), engine).is_some_and(|longer| longer.unknown_subcommand);
     match reading.described {
-        true => names_a_job || !(has_subcommands || is_task_runner(reading)),
+        true => names_a_job || !(engine.catalog.has_subcommands(&reading.name) || is_task_runner(reading)),
         false => names_a_job || checks_code(&reading.name) || (is_own(&words[0]) && is_script(&words[0])),
     }
 }

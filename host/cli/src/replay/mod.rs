@@ -26,7 +26,10 @@ pub fn survey(runtime: &Runtime, config: &Config, sources: Vec<Source>, options:
     let work = || -> anyhow::Result<()> {
         let mut gate = runtime.gate(config.clone())?;
         loop {
-            let Some(batch) = feed.lock().expect("no thread panics").next_batch(&mut gate) else { return Ok(()) };
+            let mut feed = feed.lock().expect("no thread panics");
+            let Some(batch) = feed.next_batch(&mut gate) else { return Ok(()) };
+            // The other threads wait for a large batch, so that only one is in memory.
+            let _held = batch.is_large.then_some(feed);
             let reports = judge(&mut gate, &batch, options)?;
             totals.lock().expect("no thread panics").add(batch, reports);
         }

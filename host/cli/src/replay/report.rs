@@ -2,7 +2,7 @@
 
 use super::totals::{Direction, Summary};
 use crate::terminal::escape;
-use crate::wording::{counted, short_path};
+use crate::wording::{counted, short_path, short_paths};
 use anstyle::{AnsiColor, Style};
 use dialoguer::console::{Alignment, Term, measure_text_width, pad_str, truncate_str};
 use indicatif::HumanCount;
@@ -103,7 +103,7 @@ fn risky(summary: &Summary) -> Vec<String> {
         let (risk, colour) = (&group.what, if group.what.level > 2 { RED } else { YELLOW });
         let place =
             if summary.projects.len() > 1 { format!(" In {}.", short_path(&risk.project)) } else { String::new() };
-        lines.push(fitted(&format!("  {colour}!{colour:#} {}{}", times(group.calls), escape(&risk.call))));
+        lines.push(fitted(&format!("  {colour}!{colour:#} {}{}", times(group.calls), short_paths(&risk.call))));
         lines.push(format!("{DIM}{}{DIM:#}", fitted(&format!("    {}{place}", escape(&risk.reason)))));
         shown += group.calls;
     }
@@ -130,7 +130,7 @@ fn suggestions(summary: &Summary) -> Vec<String> {
         // A rule is never cut: the person is about to accept it.
         let rule = pad_str(rule, rule_width, Alignment::Left, None);
         let start = format!("  {place:>2}  {:>count_width$}  {GREEN}{rule}{GREEN:#}  ", number(suggestion.saves));
-        let line = fitted(&format!("{start}{DIM}{}{DIM:#}", escape(&suggestion.example)));
+        let line = fitted(&format!("{start}{DIM}{}{DIM:#}", short_paths(&suggestion.example)));
         lines.push(if line.starts_with(&start) { line } else { start });
     }
     let saved: u64 = summary.suggestions.iter().map(|suggestion| suggestion.saves).sum();
@@ -179,7 +179,9 @@ fn flips(directions: &[Direction]) -> Vec<String> {
         lines.push(format!("\n  {from} → {colour}{to}{colour:#}: {}", counted(*calls, "call")));
         let examples = &examples[..examples.len().min(MOST_EXAMPLES)];
         lines.extend(
-            examples.iter().map(|group| fitted(&format!("    {}{}", times(group.calls), escape(&group.what.call)))),
+            examples
+                .iter()
+                .map(|group| fitted(&format!("    {}{}", times(group.calls), short_paths(&group.what.call)))),
         );
         if let more @ 1.. = calls - examples.iter().map(|group| group.calls).sum::<u64>() {
             lines.push(format!("    {DIM}And {} more; see --json.{DIM:#}", number(more)));
