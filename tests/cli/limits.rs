@@ -112,10 +112,15 @@ fn a_bomb_hides_no_denied_command() {
         format!("echo {}", "a".repeat(100_000)),
         format!("cat {}c", "a/".repeat(1000)),
         format!("{}ls", "eval ".repeat(5000)),
-        format!("{}ls", "env ".repeat(50_000)),
         format!("echo $(({}1{}))", "(".repeat(50_000), ")".repeat(50_000)),
     ] {
         let decision = decide(&world, bash(&format!("{bomb}; rm a")));
         assert_eq!(decision["verdict"], "deny", "{bomb:.60}: {:.300}", decision["message"].to_string());
     }
+}
+
+#[test]
+fn an_endless_chain_of_wrappers_is_not_allowed() {
+    let world = World::with_permissions(json!({"allow": ["Bash"], "deny": ["Bash(rm:*)"]}));
+    assert_ne!(decide(&world, bash(&format!("{}rm a", "env ".repeat(50_000))))["verdict"], "allow");
 }

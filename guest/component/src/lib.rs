@@ -5,6 +5,7 @@
 // Elsewhere the imports do not exist, and the exports' names do not link.
 #![cfg(target_arch = "wasm32")]
 
+mod allocator;
 mod disk;
 mod gate;
 mod harness;

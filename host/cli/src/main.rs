@@ -10,6 +10,7 @@ mod input;
 mod lines;
 mod log;
 mod options;
+mod outcome;
 mod registration;
 mod replay;
 mod settings_edit;

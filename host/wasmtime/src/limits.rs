@@ -6,8 +6,9 @@ use wasmtime::{ResourceLimiter, UpdateDeadline, bail};
 /// When a call passes a limit it is stopped, and the gate starts afresh for the next one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
-    /// Bytes of guest memory, 256 MiB by default. This counts the guest's 2 MiB of stack and its
-    /// tables, most of which never become resident. The caller's copy of a request is not counted.
+    /// Bytes of guest memory, 224 MiB by default, which keeps a small process under 256 MB. This
+    /// counts the guest's 2 MiB of stack and its tables, most of which never become resident. The
+    /// caller's copy of a request is not counted.
     pub memory: usize,
     /// Processor time for one call, 1.5 s by default, enforced to within about 20 ms. A busy machine
     /// therefore changes no verdict. Time in the [`Services`](crate::Services) is not counted, nor
@@ -17,7 +18,7 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { memory: 256 << 20, time: Duration::from_millis(1500) }
+        Self { memory: 224 << 20, time: Duration::from_millis(1500) }
     }
 }
 

@@ -37,9 +37,7 @@ impl Args {
                 crate::complain(&error.context("a hook's rule was not saved"));
             }
             crate::log::append(decision.log.as_ref());
-            if let Some(Err(error)) = decision.outcome.map(|outcome| gate.record(&decision.session, outcome)) {
-                crate::complain(&anyhow::Error::new(error).context("the outcome was not recorded"));
-            }
+            crate::outcome::record(&mut gate, &decision.session, decision.outcome);
             decision.json.push('\n');
             output.write_all(decision.json.as_bytes())?;
             output.flush()?;

@@ -86,9 +86,7 @@ fn answer(runtime: &Runtime, config: Config, harness: &str, event: &[u8]) -> any
     let mut gate = runtime.gate(config.watch(false))?;
     let answer = gate.hook(harness, event)?;
     crate::log::append(answer.log.as_ref());
-    if let Some(Err(error)) = answer.outcome.map(|outcome| gate.record(&answer.session, outcome)) {
-        crate::complain(&anyhow::Error::new(error).context("the outcome was not recorded"));
-    }
+    crate::outcome::record(&mut gate, &answer.session, answer.outcome);
     // The process ends next, which frees the instance faster.
     mem::forget(gate);
     Ok(answer)

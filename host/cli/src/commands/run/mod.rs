@@ -72,9 +72,7 @@ impl Args {
             verdict => (verdict == Verdict::Allow, decision.outcome),
         };
         let session = request.session_id.as_deref().unwrap_or_default();
-        if let Some(Err(error)) = outcome.map(|outcome| gate.record(session, outcome)) {
-            crate::complain(&anyhow::Error::new(error).context("the outcome was not recorded"));
-        }
+        crate::outcome::record(&mut gate, session, outcome);
         if !may_run {
             return Ok(ExitCode::from(REFUSED));
         }
