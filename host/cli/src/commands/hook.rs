@@ -37,13 +37,17 @@ impl Args {
     }
 }
 
-/// `toolgate hook`, without the cost of describing every other command to the option parser.
+/// `toolgate hook`, which sets the option parser up for this command alone, and only if there are options.
 pub fn main() -> ExitCode {
     panic::set_hook(Box::new(|panic| {
         crate::complain(&anyhow!("{panic}"));
         process::exit(crate::TROUBLE.into());
     }));
-    let result = match Args::try_parse_from(env::args_os().skip(1)) {
+    let parsed = match env::args_os().nth(2) {
+        Some(_) => Args::try_parse_from(env::args_os().skip(1)),
+        None => Ok(Args { harness: DEFAULT_HARNESS.into(), options: GateOptions::default() }),
+    };
+    let result = match parsed {
         Ok(args) => args.run(),
         Err(help) if !help.use_stderr() => help.exit(),
         Err(error) => {
