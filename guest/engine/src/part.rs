@@ -1,6 +1,7 @@
 //! What a call is broken into: parts, each with its effects.
 
 use crate::decision::Code;
+use crate::paths::aliases::Aliases;
 use crate::paths::tree::Filters;
 use std::ops::Range;
 use std::rc::Rc;
@@ -11,27 +12,9 @@ use toolgate_value::{Arg, Value};
 #[derive(Default)]
 pub(crate) struct Call {
     pub parts: Vec<Part>,
-    pub aliases: Vec<Alias>,
+    pub aliases: Aliases,
     /// The text of a shell command.
     pub command: Option<Rc<str>>,
-}
-
-/// A path that the call itself makes lead to, or hold, what is at `source`.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Alias {
-    pub path: Value,
-    pub source: Value,
-    pub kind: AliasKind,
-    /// The first part that could see it.
-    pub part: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum AliasKind {
-    Link,
-    Copy,
-    /// What was there is removed or moved, so `..` from there may lead anywhere.
-    Gone,
 }
 
 /// One command that could run, or the one thing that another tool does.
@@ -162,6 +145,8 @@ pub(crate) struct Touch {
     pub filters: Rc<Filters>,
     /// What is copied or moved to this path.
     pub copy_of: Option<Copy>,
+    /// It only asks whether the path is there, which a `Read` deny does not forbid.
+    pub is_probe: bool,
     /// The check that fires if the path is not covered.
     pub check: Option<Code>,
 }
@@ -184,6 +169,7 @@ impl Touch {
             follow: false,
             filters: Rc::default(),
             copy_of: None,
+            is_probe: false,
             check: None,
         }
     }
@@ -198,4 +184,10 @@ pub(crate) fn program_name(command: &str, catalog: &Catalog) -> String {
             .filter(|stem| name[stem.len()..].contains('.'))
     };
     catalog.own_name(name).or_else(|| catalog.own_name(unversioned()?)).unwrap_or_else(|| name.to_owned())
+}
+
+/// A command's name without a folder that only the system can write. `./git` is not `git`.
+pub(crate) fn system_name(command: &str) -> &str {
+    let name = ["/usr/bin/", "/bin/", "/usr/sbin/", "/sbin/"].iter().find_map(|folder| command.strip_prefix(folder));
+    name.filter(|name| !name.contains('/')).unwrap_or(command)
 }

@@ -50,6 +50,7 @@ struct Payload<'a> {
     permission_mode: Option<Value>,
     transcript_path: Option<String>,
     scratchpad_dir: Option<String>,
+    agent_id: Option<String>,
 
     // Codex
     turn_id: Option<IgnoredAny>,
@@ -214,6 +215,7 @@ impl<'a> Event<'a> {
             // The classifier reads only Claude Code's transcripts.
             transcript_path: if_claude(&self.payload.transcript_path),
             scratchpad_dir: if_claude(&self.payload.scratchpad_dir),
+            agent_id: if_claude(&self.payload.agent_id),
             ..Request::default()
         }
     }

@@ -1,6 +1,6 @@
 //! Finds a description by name, among the built-in ones and those that a user added.
 
-use crate::description::{self, Danger, Description};
+use crate::description::{self, Danger, Description, Does};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -70,6 +70,11 @@ impl Catalog {
     /// The name that `program` is described under, which differs for an alias.
     pub fn own_name(&self, program: &str) -> Option<String> {
         self.get(program).map(|entry| entry.name.clone())
+    }
+
+    /// What `program` does before its options are considered.
+    pub fn does(&self, program: &str) -> Option<Does> {
+        self.get(program).map(|entry| entry.description.does)
     }
 
     /// Whether `name` has subcommands with descriptions of their own.

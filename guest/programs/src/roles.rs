@@ -142,7 +142,10 @@ impl Reader<'_> {
         self.reading.does =
             does.or(Some(description.does)).max(perhaps).max(self.inherited).max(from_scope).unwrap_or_default();
         self.reading.walk = walk.unwrap_or(description.walk);
-        if self.reading.operands.is_empty() || self.args[self.reading.operands[0]].value.as_str() == "-" {
+        if self.reading.operands.is_empty()
+            || self.reading.does > Does::Run
+            || self.args[self.reading.operands[0]].value.as_str() == "-"
+        {
             self.reading.stdin = description.stdin;
         }
         self.give_roles(roles.unwrap_or(if self.reading.does < Does::Secret { "" } else { "any*" }), default);

@@ -181,6 +181,7 @@ pub enum Expansion {
 #[derive(Debug)]
 pub struct Parameter {
     pub name: String,
+    pub is_braced: bool,
     pub subscript: Option<Word>,
     pub operation: Operation,
 }

@@ -33,7 +33,12 @@ impl Parser<'_> {
                 Expansion::Opaque(Word::default())
             }
             _ => match self.parameter_name(false) {
-                Some(name) => Expansion::Parameter(Parameter { name, subscript: None, operation: self.zsh_suffix() }),
+                Some(name) => Expansion::Parameter(Parameter {
+                    name,
+                    is_braced: false,
+                    subscript: None,
+                    operation: self.zsh_suffix(),
+                }),
                 None => {
                     word.push_text("$", quoted);
                     return Ok(());
@@ -149,7 +154,7 @@ impl Parser<'_> {
             _ => (is_whole_array && self.eat("}")).then(|| Operation::Transform(Word::default())),
         };
         match operation {
-            Some(operation) => Ok(Expansion::Parameter(Parameter { name, subscript, operation })),
+            Some(operation) => Ok(Expansion::Parameter(Parameter { name, is_braced: true, subscript, operation })),
             None => self.opaque(subscript.unwrap_or_default(), quoted),
         }
     }

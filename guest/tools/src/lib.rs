@@ -1,7 +1,6 @@
 //! Tools for the person who owns the rules: [`lint`], [`cases`], [`replay`] and the decision [`log`].
 
 pub mod cases;
-mod credentials;
 pub mod lint;
 pub mod log;
 pub mod replay;

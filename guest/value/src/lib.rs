@@ -62,6 +62,16 @@ pub mod hole {
         (STAR..=SET).contains(&c)
     }
 
+    /// Arguments as one text, with a [`GAP`] between them.
+    pub fn join<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
+        let mut words = words.into_iter();
+        let first = words.next().unwrap_or_default().to_owned();
+        words.fold(first, |mut line, word| {
+            line.push(GAP);
+            line + word
+        })
+    }
+
     /// The offset of the first hole in `text`.
     pub fn first(text: &str) -> Option<usize> {
         if text.is_ascii() { None } else { text.find(is_reserved) }

@@ -3,7 +3,7 @@
 pub(crate) mod powershell;
 
 use crate::decision::{Code, Decision};
-use crate::part::{Access, Call, Effect, Need, Part, Touch};
+use crate::part::{Access, Actor, Call, Effect, Need, Part, Touch};
 use crate::paths::tree::Filters;
 use crate::paths::{self, View};
 use crate::rules::domain::host_of;
@@ -36,6 +36,17 @@ const HARMLESS: &[&str] = &[
     "EndConversation",
 ];
 
+/// Fields that decide nothing here, but must be text if they are given.
+const TEXT_FIELDS: [(&str, &str); 7] = [
+    ("Write", "content"),
+    ("Edit", "old_string new_string"),
+    ("NotebookEdit", "new_source"),
+    ("WebFetch", "prompt"),
+    ("WebSearch", "query"),
+    ("Skill", "skill args"),
+    ("Agent", "prompt subagent_type"),
+];
+
 type Refusal = Box<Decision>;
 
 pub(crate) fn analyze(engine: &Engine, request: &Request, view: &View) -> Result<Call, Refusal> {
@@ -47,6 +58,9 @@ pub(crate) fn analyze(engine: &Engine, request: &Request, view: &View) -> Result
     let input = Input { engine, request, cwd: &cwd };
     if !request.tool_input.is_object() {
         return Err(input.invalid("`tool_input` must be an object"));
+    }
+    for (_, fields) in TEXT_FIELDS.iter().filter(|(tool, _)| *tool == request.tool_name) {
+        fields.split(' ').try_for_each(|field| input.optional(field).map(drop))?;
     }
     let mut call = match request.tool_name.as_str() {
         "" => return Err(input.invalid("`tool_name` is empty")),
@@ -64,6 +78,13 @@ pub(crate) fn analyze(engine: &Engine, request: &Request, view: &View) -> Result
         call.parts.push(Part::default());
     }
     Ok(call)
+}
+
+/// The path in a `file:` address.
+pub(crate) fn local_file(url: &str) -> Option<Value> {
+    let path = url.get(..5).filter(|scheme| scheme.eq_ignore_ascii_case("file:")).map(|_| &url[5..])?;
+    let path = Value::text(&format!("/{}", path.trim_start_matches("//localhost").trim_start_matches('/')));
+    Some(if path.as_str().contains(['%', '{', '[']) { Value::unknown() } else { path })
 }
 
 struct Input<'a> {
@@ -155,21 +176,35 @@ impl Input<'_> {
                     host: host_of(&Value::text(url)).filter(|_| is_web || !url.contains(':')),
                     needs_rule: true,
                 });
-                url.strip_prefix("file://").map_or(Ok(Vec::new()), |path| self.touches(Access::Read, path))?
+                local_file(url).map(|path| Touch::new(Access::Read, path)).into_iter().collect()
             }
             "WebSearch" | "ReadMcpResourceTool" | "ReadMcpResourceDirTool" => {
                 part.need = Need::Query;
-                Vec::new()
+                self.guesses()
             }
             tool => {
                 part.need = if HARMLESS.contains(&tool) { Need::Nothing } else { Need::Rule };
                 let socket = self.get("ws").map(|ws| ws["url"].as_str().and_then(|url| host_of(&Value::text(url))));
                 part.effects.extend(socket.map(|host| Effect::Reach { host, needs_rule: false }));
-                Vec::new()
+                if HARMLESS.contains(&tool) { Vec::new() } else { self.guesses() }
             }
         };
         part.effects.extend(touches.into_iter().map(Effect::Touch));
         Ok(part)
+    }
+
+    /// Fields of a tool that we do not know may name a denied path.
+    fn guesses(&self) -> Vec<Touch> {
+        let fields = self.request.tool_input.as_object().into_iter().flat_map(|fields| fields.values());
+        let texts = fields
+            .flat_map(|field| field.as_array().map_or(std::slice::from_ref(field), Vec::as_slice))
+            .filter_map(Json::as_str);
+        let paths =
+            texts.filter(|text| text.len() < 4096 && text.contains(['/', '.']) && !text.contains('\n')).take(256);
+        let paths = paths.filter_map(|path| {
+            local_file(path).or_else(|| Some(Value::text(&self.engine.places.absolute(path, self.cwd)?)))
+        });
+        paths.map(|path| Touch { actor: Actor::Guess, ..Touch::new(Access::Read, path) }).collect()
     }
 
     fn patch(&self) -> Result<Vec<Touch>, Refusal> {
@@ -191,7 +226,7 @@ impl Input<'_> {
         let (fixed, wild) = pattern.split_at(fixed);
         if wild.contains("..") && wild.split(['/', '{', '}', ',']).any(|name| name == "..")
             || wild.contains("{/")
-            || wild.contains(",/")
+            || [",/", "{~", ",~"].iter().any(|start| wild.contains(start))
         {
             return Ok(vec![Touch::new(Access::List, Value::unknown())]);
         }
@@ -214,6 +249,7 @@ impl Input<'_> {
                 }
             }
         }
+        self.optional("type")?.into_iter().for_each(|kind| filters.include_type(kind));
         let filters = std::rc::Rc::new(filters);
         let touches = self.touches(Access::Read, self.folder()?)?.into_iter();
         // Other harnesses' search tools can be told to look at ignored files too.

@@ -3,6 +3,7 @@
 use crate::Engine;
 use crate::decision::Code;
 use crate::part::{Access, Actor, Call, Effect, Need, Part, Touch, program_name};
+use crate::rules::domain::host_of;
 use std::rc::Rc;
 use toolgate_value::{Arg, Value};
 
@@ -149,12 +150,22 @@ fn plain_part(engine: &Engine, mut words: Vec<String>, cwd: &str) -> Part {
     let (access, actor) = match name {
         "remove-item" => (Access::Delete, Actor::Program),
         "get-content" => (Access::Read, Actor::Program),
+        "get-childitem" | "get-item" | "set-location" | "test-path" => (Access::List, Actor::Program),
         _ if WRITERS.contains(&name) => (Access::Write, Actor::Program),
         _ => (Access::Read, Actor::Guess),
     };
     let operands = words[1..].iter().filter_map(|word| {
         if word.starts_with('-') { word.split_once(':').map(|(_, value)| value) } else { Some(word.as_str()) }
     });
+    let hosts = words.iter().filter(|word| word.contains("://")).filter_map(|url| host_of(&Value::text(url)));
+    let reached = hosts.map(|host| Effect::Reach { host: Some(host), needs_rule: false });
+    let redirects = words.iter().enumerate().filter_map(|(at, word)| match word.rsplit_once('>')?.1 {
+        "" => words.get(at + 1).map(String::as_str),
+        attached => Some(attached),
+    });
+    let redirects = redirects.filter_map(|file| engine.places.absolute(&file.replace('\\', "/"), cwd));
+    let written = redirects
+        .map(|file| Effect::Touch(Touch { actor: Actor::Shell, ..Touch::new(Access::Write, Value::text(&file)) }));
     let paths = operands.flat_map(|word| word.split(',')).filter(|path| !path.is_empty()).map(|path| {
         let path = engine.places.absolute(&path.replace('\\', "/"), cwd).filter(|_| !path.contains(':'));
         path.map_or_else(Value::unknown, |path| {
@@ -162,7 +173,11 @@ fn plain_part(engine: &Engine, mut words: Vec<String>, cwd: &str) -> Part {
         })
     });
     let known = paths.filter(|path| actor != Actor::Guess || !path.has_unknown());
-    let effects = known.map(|path| Effect::Touch(Touch { actor, ..Touch::new(access, path) })).collect();
+    let effects = known
+        .map(|path| Effect::Touch(Touch { actor, ..Touch::new(access, path) }))
+        .chain(reached)
+        .chain(written)
+        .collect();
     Part {
         unfollowed: runs_any_code(name) || name == ".",
         changes: access.changes(),

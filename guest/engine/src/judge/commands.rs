@@ -6,10 +6,7 @@ use crate::rules::command::Step;
 use crate::{Engine, Rule, paths};
 use std::collections::HashSet;
 use toolgate_programs::{Does, Given, Reading, Role};
-use toolgate_value::{Arg, Value, hole, wildcard};
-
-/// How many commands are tried in one part's arguments, and how many arguments each gets.
-const MOST_MENTIONS: usize = 256;
+use toolgate_value::{Arg, hole, wildcard};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Certainty {
@@ -73,15 +70,13 @@ fn step_matches(step: &Step, part: &Part, engine: &Engine) -> Option<Certainty> 
     }
     let shown = without_data(step, rule, part);
     let after_subcommands = &shown[part.reading.subcommands.last().map_or(1, |last| last + 1).min(shown.len())..];
-    let own_name = part.reading.name.replace(' ', hole::GAP.encode_utf8(&mut [0; 4]));
+    let own_name = hole::join(part.reading.name.split(' '));
     let lines = [(shown[0], &shown[1..]), (paths::file_name(shown[0]), &shown[1..]), (&own_name, after_subcommands)];
     let is_wild = step.words.iter().any(|word| word.contains(hole::STAR));
     for (head, rest) in lines {
-        let line = [&[head], rest].concat().join(hole::GAP.encode_utf8(&mut [0; 4]));
+        let line = hole::join([head].into_iter().chain(rest.iter().copied()));
         // `Bash(*DROP TABLE*)` is meant for words inside one argument too.
-        if step.matches(&line)
-            || (is_wild && line.contains(' ') && step.matches(&line.replace(' ', hole::GAP.encode_utf8(&mut [0; 4]))))
-        {
+        if step.matches(&line) || (is_wild && line.contains(' ') && step.matches(&hole::join(line.split(' ')))) {
             return Some(Certain);
         }
     }
@@ -192,7 +187,10 @@ fn same_word(wanted: &str, found: &str, is_path: bool) -> Option<Certainty> {
     let tidy = |path: &str| {
         format!("{}{}", if path.starts_with('/') { "/" } else { "" }, paths::names(path).collect::<Vec<_>>().join("/"))
     };
-    if wildcard::matches(wanted, found) || (is_path && wildcard::matches(&tidy(wanted), &tidy(found))) {
+    // `0777` is `777`.
+    let is_same_number = wanted.parse::<u32>().is_ok_and(|number| found.parse() == Ok(number));
+    if wildcard::matches(wanted, found) || is_same_number || (is_path && wildcard::matches(&tidy(wanted), &tidy(found)))
+    {
         return Some(Certain);
     }
     (hole::first(found).is_some() && wildcard::overlap(wanted, found)).then_some(Possible)
@@ -211,59 +209,4 @@ fn same_option(wanted: &Given, given: &Given) -> Option<Certainty> {
         (None, _) => Certain,
     };
     Some(by_name.min(by_value))
-}
-
-/// Commands that arguments of unknown meaning spell, if `is_ruled` says that a rule is about their program.
-pub(super) fn mentioned(part: &Part, engine: &Engine, is_ruled: impl Fn(&str) -> bool) -> Vec<Part> {
-    let reading = &part.reading;
-    let mut found = Vec::new();
-    let mut consider = |args: &mut dyn Iterator<Item = Arg>| {
-        let Some(name) = args
-            .next()
-            .filter(|name| name.value.exact().is_some_and(|name| name.len() < 256) && found.len() < MOST_MENTIONS)
-        else {
-            return;
-        };
-        let program = program_name(name.value.as_str(), &engine.catalog);
-        // `internal/sudo` is more likely a package than a program.
-        let is_command = !name.value.as_str().contains('/') || name.value.as_str().contains("bin/");
-        if is_command && is_ruled(&program) {
-            let args: Vec<Arg> = [name].into_iter().chain(args.take(MOST_MENTIONS)).collect();
-            found.push(Part { reading: engine.catalog.read(&program, &args), args, ..Part::default() });
-        }
-    };
-    let may_run = matches!(reading.does, Does::Run | Does::Runner | Does::Remote | Does::Unsafe)
-        || (reading.does == Does::Wrap && reading.opaque.is_some());
-    let unclear: Vec<usize> = match reading.opaque {
-        _ if !may_run => Vec::new(),
-        Some(first) if reading.does != Does::Run => (first + 1..part.args.len()).collect(),
-        _ => reading.uses_of(Role::Any).map(|used| used.index).collect(),
-    };
-    let attached =
-        reading.options.iter().filter(|given| may_run && !given.listed).filter_map(|given| given.value.as_ref());
-    let mut texts: Vec<&str> = attached.map(Value::as_str).collect();
-    for at in unclear {
-        consider(&mut part.args[at..].iter().cloned());
-        let text = part.args[at].value.as_str();
-        texts.extend(text.contains(char::is_whitespace).then_some(text));
-        texts.extend(text.match_indices('=').take(4).map(|(equals, _)| &text[equals + 1..]));
-    }
-    let starts_programs = |code: &&str| {
-        ["system", "exec", "spawn", "popen", "Popen", "subprocess", "shell script"]
-            .iter()
-            .any(|call| code.contains(call))
-    };
-    let code = reading
-        .uses_of(Role::Code)
-        .map(|used| &used.value)
-        .chain(&part.code)
-        .map(Value::as_str)
-        .filter(starts_programs);
-    let in_code = code
-        .flat_map(|code| code.split(['(', '[', '\n']).filter(|call| call.trim_start().starts_with(['"', '\'', '`'])));
-    for command in texts.into_iter().chain(in_code).flat_map(|text| text.split([';', '|', '&', '\n', '(', ')', ']'])) {
-        let words = command.split([' ', '\t', ',', '"', '\'', '`']).filter(|word| !word.is_empty());
-        consider(&mut words.map(|word| Arg::one(Value::with_holes(word))));
-    }
-    found
 }

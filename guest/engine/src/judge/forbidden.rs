@@ -40,7 +40,7 @@ impl Zone<'_> {
         let is_read_rule = matches!(self.rule.form, Form::Read(_));
         let binds =
             if touch.access.changes() { !is_read_rule || self.rule.kind == Verdict::Deny } else { is_read_rule };
-        !self.pattern.negated && (binds || touch.actor == Actor::Guess)
+        !self.pattern.negated && !touch.is_probe && (binds || touch.actor == Actor::Guess)
     }
 }
 

@@ -3,13 +3,13 @@
 mod commands;
 mod cover;
 mod forbidden;
+mod grants;
 mod ground;
+mod mentions;
 mod report;
 mod restrict;
 mod safety;
 mod suggest;
-
-pub(crate) use cover::system_name;
 
 use crate::decision::{Code, Decision, Verdict};
 use crate::disk::Disk;
@@ -72,7 +72,7 @@ pub(crate) fn decide(engine: &Engine, request: &Request, disk: &dyn Disk, extra:
     let (forbidden, sequences) = Default::default();
     let judge = Judge { engine, request, mode: engine.mode(request), view: &view, call: &call, forbidden, sequences };
     let subjects: Vec<_> = call.parts.iter().enumerate().map(|(at, part)| judge.subject(at, part)).collect();
-    let allows = cover::Allows::new(&judge, extra.iter().collect());
+    let allows = grants::Allows::new(&judge, extra.iter().collect());
     let findings: Vec<_> = subjects.iter().map(|subject| judge.stages(subject, &allows)).collect();
     judge.report(&subjects, &findings, extra)
 }
@@ -80,12 +80,16 @@ pub(crate) fn decide(engine: &Engine, request: &Request, disk: &dyn Disk, extra:
 impl<'a> Judge<'a> {
     fn subject(&self, at: usize, part: &'a Part) -> Subject<'a> {
         let touches = part.touches().filter(|touch| self.matters(touch));
-        let aliases = &self.call.aliases[..self.call.aliases.iter().take_while(|alias| alias.part <= at).count()];
-        Subject { at, part, touches: touches.map(|touch| (touch, Extent::of(touch, aliases, self.view))).collect() }
+        let (aliases, count) = (&self.call.aliases, self.call.aliases.seen_by(at));
+        Subject {
+            at,
+            part,
+            touches: touches.map(|touch| (touch, Extent::of(touch, aliases, count, self.view))).collect(),
+        }
     }
 
     /// Stages 2 to 9, for one part. The call gets the finding of the earliest stage that stops any part.
-    fn stages<'f>(&'f self, subject: &Subject<'a>, allows: &cover::Allows<'f, 'a>) -> Finding<'f> {
+    fn stages<'f>(&'f self, subject: &Subject<'a>, allows: &grants::Allows<'f, 'a>) -> Finding<'f> {
         let deny = self.restriction(subject, Verdict::Deny);
         let ask = || self.restriction(subject, Verdict::Ask);
         let mut asked = None;
@@ -96,7 +100,7 @@ impl<'a> Judge<'a> {
             .or_else(|| self.interactive())
             .or_else(|| self.dangerous_removal(subject))
             .or_else(|| self.protected_path(subject))
-            .or_else(|| deny.or(asked?).map(restrict::Hit::as_possible))
+            .or_else(|| deny.or(asked?).map(restrict::Hit::into_possible))
             .or_else(|| self.broken_settings(subject))
             .or_else(|| self.blocked_by_settings(subject, Verdict::Ask))
             .or_else(|| (self.mode == Mode::BypassPermissions).then(|| Finding::new(Verdict::Allow, Code::Bypass, "")))

@@ -1,7 +1,7 @@
 //! Stages 2 and 4, and `may-match`: deny and ask rules match what may happen.
 
 use super::commands::{self, Certainty};
-use super::{Finding, Judge, Subject};
+use super::{Finding, Judge, Subject, mentions};
 use crate::Rule;
 use crate::decision::{Code, Verdict};
 use crate::part::{Access, Actor, Effect, Part, Touch};
@@ -27,7 +27,7 @@ impl<'a> Hit<'a> {
         (self.certainty == Certainty::Certain).then(finding)
     }
 
-    pub fn as_possible(self) -> Finding<'a> {
+    pub fn into_possible(self) -> Finding<'a> {
         let message = format!("The {} rule `{}` may match {}.", self.rule.kind.name(), self.rule.text, self.what);
         Finding::ask(Code::MayMatch, message).citing(self.rule)
     }
@@ -83,12 +83,15 @@ impl<'a> Judge<'a> {
                 certain(fields.into_iter().any(|(_, value)| wildcard::matches(pattern, &text(value))))
             }
             Form::Named(pattern) if rule.governs(self.tool()) => {
-                certain(self.names_match(&pattern.to_lowercase(), str::to_lowercase))
+                certain(self.names_match(&pattern.to_lowercase(), true))
             }
             Form::Domain(pattern) => {
                 let hosts = part.effects.iter().filter_map(|effect| match effect {
                     Effect::Reach { host: None, .. } => Some(Certainty::Possible),
-                    Effect::Reach { host: Some(host), .. } => certain(domain::matches(pattern, host)),
+                    Effect::Reach { host: Some(host), .. } => certain(domain::matches(pattern, host))
+                        // A name in other letters reaches us only in its `xn--` form.
+                        .or((!pattern.replace(hole::STAR, "").is_ascii() && host.contains("xn--"))
+                            .then_some(Certainty::Possible)),
                     _ => None,
                 });
                 hosts.max()
@@ -101,13 +104,16 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether `pattern` matches the agent's type, or the skill with its arguments.
-    pub(super) fn names_match(&self, pattern: &str, spell: fn(&str) -> String) -> bool {
+    pub(super) fn names_match(&self, pattern: &str, restricts: bool) -> bool {
         let name = match self.tool() {
             "Skill" => self.request.field("skill").unwrap_or_default().trim().trim_start_matches('/'),
             _ => self.request.field("subagent_type").unwrap_or("general-purpose").trim(),
         };
         let line = format!("{name} {}", self.request.field("args").unwrap_or_default());
-        [name, &line].iter().any(|text| wildcard::matches(pattern, Value::text(&spell(text)).as_str()))
+        // To an allow rule, a skill with arguments is not the bare skill.
+        let bare = Some(name).filter(|name| restricts || line.trim_end() == *name);
+        let spelled = |text: &str| Value::text(&if restricts { text.to_lowercase() } else { text.to_owned() });
+        bare.into_iter().chain([line.as_str()]).any(|text| wildcard::matches(pattern, spelled(text).as_str()))
     }
 
     fn restricts_command(&self, subject: &Subject, kind: Verdict) -> Option<(&'a Rule, Certainty)> {
@@ -128,7 +134,7 @@ impl<'a> Judge<'a> {
         let possible = |rule| (rule, Certainty::Possible);
         let has_candidates = |word: &str| rules.commands(word).any(|rule| governing(&rule));
         let in_arguments = || {
-            let mentioned = commands::mentioned(part, self.engine, has_candidates);
+            let mentioned = mentions::mentioned(part, self.engine, has_candidates);
             mentioned.iter().find_map(|inner| {
                 let mut named =
                     rules.commands(inner.reading.program()).filter(governing).filter(|rule| !rule.text.contains("(*"));

@@ -88,6 +88,8 @@ impl<'a> Judge<'a> {
                 .map(|spot| spot.name.clone());
             let emptied = || {
                 let path = touch.path.as_str().replace([hole::ANY, hole::SECRET, hole::REF], "");
+                // With nothing before it, what is left starts from the working directory.
+                let path = if path.is_empty() { path } else { paths::join(&self.engine.places.project.name, &path) };
                 let is_dangerous = touch.walk != Walk::None && path.starts_with('/') && path != touch.path.as_str();
                 Some(paths::normalize(&path))
                     .filter(|path| is_dangerous && !path.contains(hole::SOME) && self.is_vital(without_catch_all(path)))
@@ -133,7 +135,7 @@ impl<'a> Judge<'a> {
                     rule.origin.line
                 )
             };
-            (rule.governs(self.tool()) || part.effects.iter().any(binds_effect))
+            (rule.governs(self.tool()) || rule.text.starts_with('(') || part.effects.iter().any(binds_effect))
                 .then(|| Finding::ask(Code::BrokenSettings, message()).citing(rule))
         })
     }
@@ -179,7 +181,11 @@ impl<'a> Judge<'a> {
 
 /// `path` without last segments that match everything in a folder, as `*` does.
 fn without_catch_all(mut path: &str) -> &str {
-    while path != "/" && paths::file_name(path).chars().all(|c| matches!(c, hole::STAR | hole::NAME | hole::DEEP)) {
+    let is_catch_all = |name: &str| {
+        name.contains(hole::is_run)
+            && name.chars().all(|c| matches!(c, hole::STAR | hole::NAME | hole::DEEP | hole::ONE))
+    };
+    while path.starts_with('/') && is_catch_all(paths::file_name(path)) {
         path = paths::parent(path);
     }
     path

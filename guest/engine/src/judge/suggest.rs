@@ -1,11 +1,12 @@
 //! The narrowest reusable rules that would turn an ask into an allow.
 
-use super::cover::{Allows, Gap, system_name};
+use super::cover::Gap;
+use super::grants::Allows;
 use super::{Finding, Judge, Subject};
 use crate::decision::Verdict;
-use crate::part::{Effect, Need, Part};
+use crate::part::{Effect, Need, Part, system_name};
 use crate::paths::extent::Spot;
-use crate::rules::{danger, domain};
+use crate::rules::{Form, danger, domain};
 use crate::{Mode, Rule, paths};
 use toolgate_programs::Role;
 use toolgate_value::hole;
@@ -21,7 +22,12 @@ impl<'a> Judge<'a> {
         let works = |texts: &Vec<String>| {
             let rules: Vec<Rule> = texts.iter().map(|text| self.engine.rule(text, Verdict::Allow)).collect();
             let allows = Allows::new(self, extra.iter().chain(&rules).collect());
-            rules.iter().all(|rule| self.engine.danger_of(rule).is_none())
+            let opens_too_much = |rule: &Rule| {
+                let (Form::Read(pattern) | Form::Edit(pattern)) = &rule.form else { return false };
+                let is_system = paths::parent(&pattern.base) == "/" && pattern.base != "/tmp";
+                is_system || paths::credentials::are_in(&pattern.base, &self.engine.places)
+            };
+            rules.iter().all(|rule| self.engine.danger_of(rule).is_none() && !opens_too_much(rule))
                 && uncovered().all(|(subject, _)| allows.covered_or_unmatched(subject).verdict == Verdict::Allow)
         };
         let narrowest = || {
@@ -66,7 +72,9 @@ impl<'a> Judge<'a> {
                 .or(self.request.field("subagent_type"))
                 .filter(|_| matches!(self.tool(), "Skill" | "Agent" | "Task"));
             let rule = name.map_or_else(|| self.tool().to_owned(), |name| format!("{}({name})", self.tool()));
-            return (!rule.contains('*') && !rule.contains(crate::text::is_control)).then(|| vec![rule]);
+            let takes_arguments = name.is_some() && self.request.field("args").is_some_and(|args| !args.is_empty());
+            let is_plain = !rule.contains('*') && !rule.contains(crate::text::is_control);
+            return is_plain.then(|| vec![if takes_arguments { rule.replace(')', " *)") } else { rule }]);
         }
         let services = part
             .effects
@@ -139,7 +147,7 @@ impl<'a> Judge<'a> {
         let (anchor, rest) = paths::below(fixed, &places.project.name)
             .map(|rest| ("./", rest))
             .or_else(in_home)
-            .unwrap_or(("//", &fixed[1..]));
+            .unwrap_or(("//", fixed.trim_start_matches('/')));
         let mut pattern = anchor.to_owned();
         for c in rest.chars() {
             pattern.extend("*?[\\".contains(c).then_some('\\').into_iter().chain([c]));

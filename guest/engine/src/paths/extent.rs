@@ -1,11 +1,23 @@
 //! From a path with holes to the places on disk that it may mean.
 
+use super::aliases::{AliasKind, Aliases};
 use super::{Kind, Next, View, below, join, names, normalize, parent};
 use crate::disk::Entry;
-use crate::part::{Access, Alias, AliasKind, Touch};
+use crate::part::{Access, Touch};
 use std::collections::HashSet;
 use toolgate_programs::Walk;
 use toolgate_value::{Value, hole, wildcard};
+
+/// How many aliases one path is followed through.
+const MOST_HOPS: usize = 8;
+
+/// The aliases that bear on a path, and how many it has passed through already.
+#[derive(Clone, Copy)]
+struct Seen<'a> {
+    aliases: &'a Aliases,
+    count: usize,
+    depth: usize,
+}
 
 /// A path by its name, and by where that leads.
 #[derive(Clone, Debug)]
@@ -45,7 +57,12 @@ impl Extent {
         self.spelled.iter().chain(&self.found)
     }
 
-    pub fn of(touch: &Touch, aliases: &[Alias], view: &View) -> Self {
+    /// For a touch that comes after the first `count` of `aliases`.
+    pub fn of(touch: &Touch, aliases: &Aliases, count: usize, view: &View) -> Self {
+        Self::through(touch, Seen { aliases, count, depth: 0 }, view)
+    }
+
+    fn through(touch: &Touch, seen: Seen, view: &View) -> Self {
         let mut extent = Self::default();
         let path = touch.path.as_str();
         let holes_at = hole::first(path).unwrap_or(path.len());
@@ -61,8 +78,7 @@ impl Extent {
         if let Some(at) = open_at {
             let tail = path[at..].trim_start_matches(hole::is_open);
             let tail = if at == 0 && tail.len() == path.len() { &path[parent(path).len()..] } else { tail };
-            let is_descriptor =
-                tail.len() > 1 && tail[1..].bytes().all(|byte| byte.is_ascii_digit()) && path.contains("/fd/");
+            let is_descriptor = path.contains("/fd/") && tail.trim_start_matches('/').parse::<u32>().is_ok();
             extent.open_tail =
                 Some(tail.rsplit("/..").next().filter(|_| !is_descriptor).unwrap_or_default().to_owned());
         }
@@ -90,7 +106,7 @@ impl Extent {
                     .extend(path.contains(hole::SET).then(|| Spot::locate(&touch.path.display(), view)).flatten());
             }
         }
-        extent.pass_through(touch, aliases, view);
+        extent.pass_through(touch, seen, view);
         extent.add_copies(touch, view);
         if touch.follow && touch.walk != Walk::None {
             extent.follow_links(touch, view);
@@ -99,19 +115,28 @@ impl Extent {
     }
 
     /// Adds what the path reaches through links that the call itself makes or moves.
-    fn pass_through(&mut self, touch: &Touch, aliases: &[Alias], view: &View) {
+    fn pass_through(&mut self, touch: &Touch, seen: Seen, view: &View) {
         let climbs = touch.path.as_str().contains("..");
-        for (at, alias) in aliases.iter().enumerate().filter(|(_, alias)| climbs || alias.kind != AliasKind::Gone) {
-            let Some(rest) = rest_after(touch.path.as_str(), alias.path.as_str()).filter(|_| view.spend(64)) else {
-                continue;
-            };
+        let aliases = seen.aliases.on_the_way(&touch.path, seen.count);
+        self.cut_short |= !view.spend(aliases.len()) && !aliases.is_empty();
+        for (at, alias) in aliases.into_iter().filter(|(_, alias)| climbs || alias.kind != AliasKind::Gone) {
+            if !view.spend(1 + touch.path.as_str().len() / 32) {
+                self.cut_short = true;
+                return;
+            }
+            let Some(rest) = alias.rest_of(touch.path.as_str()) else { continue };
             if alias.kind == AliasKind::Gone {
                 self.open_tail = rest.rsplit_once("..").map(|(_, tail)| tail.to_owned()).or(self.open_tail.take());
                 continue;
+            } else if seen.depth == MOST_HOPS || !view.spend(64) {
+                self.open_tail = Some(String::new());
+                return;
             }
+            // A link leads to whatever is there when it is used, and a copy holds what was there when it was made.
             let is_link = alias.kind == AliasKind::Link;
+            let onward = Seen { count: if is_link { seen.count } else { at }, depth: seen.depth + 1, ..seen };
             let path = Value::with_holes(format!("{}/{rest}", alias.source.as_str().trim_end_matches('/')));
-            let other = Self::of(&Touch { path, copy_of: None, ..touch.clone() }, &aliases[..at], view);
+            let other = Self::through(&Touch { path, copy_of: None, ..touch.clone() }, onward, view);
             let origin = view.resolve(parent(&normalize(alias.source.prefix()))).unwrap_or_default();
             let origin_name = normalize(alias.source.prefix());
             // A link that has moved may lead somewhere new.
@@ -124,13 +149,12 @@ impl Extent {
                 self.found.extend(other.spelled.into_iter().chain(other.found));
             }
         }
-        self.cut_short |= !aliases.is_empty() && !view.spend(aliases.len() / 4);
     }
 
     /// Adds each file that a copy puts in the folder.
     fn add_copies(&mut self, touch: &Touch, view: &View) {
         let (Some(copy), Some(into)) = (&touch.copy_of, self.spelled.clone()) else { return };
-        let sources = Self::of(&Touch::new(Access::Read, copy.source.clone()), &[], view);
+        let sources = Self::of(&Touch::new(Access::Read, copy.source.clone()), &Aliases::default(), 0, view);
         let mut arrivals = Vec::new();
         for source in sources.spots().filter(|source| hole::first(&source.name).is_none()) {
             let top = if copy.keeps_name { super::file_name(&source.name) } else { "" };
@@ -203,31 +227,6 @@ fn unfollowed(path: &str, view: &View) -> Option<Spot> {
         is_folder: entry == Entry::Folder && view.inspect(&real) == Entry::Folder,
         real,
     })
-}
-
-/// What is left of `path` at the first point where it could be at `place`.
-fn rest_after<'p>(path: &'p str, place: &str) -> Option<&'p str> {
-    let (wanted, mut walked, mut rest) = (names(place).collect::<Vec<_>>(), Vec::new(), path);
-    while !rest.is_empty() {
-        let name;
-        (name, rest) = rest.split_once('/').unwrap_or((rest, ""));
-        match name {
-            "" | "." => continue,
-            ".." => drop(walked.pop()),
-            _ if name.starts_with(hole::DEEP) => {
-                return walked
-                    .iter()
-                    .zip(&wanted)
-                    .all(|(a, b)| a == b)
-                    .then(|| &path[path.len() - rest.len() - name.len() - usize::from(!rest.is_empty())..]);
-            }
-            _ => walked.push(name),
-        }
-        if walked.len() == wanted.len() && walked.iter().zip(&wanted).all(|(a, b)| wildcard::overlap(a, b)) {
-            return Some(rest);
-        }
-    }
-    None
 }
 
 /// Adds what `pattern` matches below `start` to `found`. False if it could not see everything.

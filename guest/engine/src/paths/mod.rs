@@ -1,5 +1,7 @@
 //! Paths as text, and as places on a disk.
 
+pub(crate) mod aliases;
+pub mod credentials;
 pub(crate) mod extent;
 pub mod git;
 mod ignore;
@@ -32,8 +34,9 @@ pub fn names(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
     path.split('/').filter(|name| !matches!(*name, "" | "."))
 }
 
+/// The folder around `path`. A path with no `/`, such as unknown text, stays as it is.
 pub fn parent(path: &str) -> &str {
-    &path[..path.rfind('/').unwrap_or(0).max(1).min(path.len())]
+    path.rfind('/').map_or(path, |slash| &path[..slash.max(1)])
 }
 
 pub fn file_name(path: &str) -> &str {
@@ -42,7 +45,7 @@ pub fn file_name(path: &str) -> &str {
 
 /// `path`, its parent, and so on up to `/`.
 pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| (path.len() > 1).then(|| parent(path)))
+    std::iter::successors(Some(path), |path| Some(parent(path)).filter(|parent| parent.len() < path.len()))
 }
 
 /// What follows `folder` in `path`: empty for the folder itself, `None` for a path outside it.

@@ -34,6 +34,21 @@ impl Filters {
         );
     }
 
+    /// Takes only files of one of ripgrep's types, or all files if the type is not among these.
+    pub fn include_type(&mut self, kind: &str) {
+        self.include(match kind {
+            "rust" => "*.rs",
+            "go" => "*.go",
+            "py" | "python" => "*.{py,pyi}",
+            "ts" | "typescript" => "*.{ts,tsx,cts,mts}",
+            "js" => "*.{js,jsx,vue,cjs,mjs}",
+            "css" => "*.{css,scss}",
+            "kotlin" => "*.{kt,kts}",
+            "swift" => "*.swift",
+            _ => "",
+        });
+    }
+
     pub fn exclude(&mut self, glob: &str, files: bool, folders: bool) {
         let name = glob.trim_start_matches("**/");
         if hole::first(name).is_none() && !name.contains(['/', '[', '\\']) {

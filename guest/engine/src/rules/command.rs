@@ -146,7 +146,7 @@ fn split(text: &str, places: &Places) -> Vec<Step> {
             || (stars == 1
                 && step.words.len() > 1
                 && step.words.pop_if(|last| last.chars().eq([hole::STAR])).is_some());
-        step.joined = step.words.join(hole::GAP.encode_utf8(&mut [0; 4]));
+        step.joined = hole::join(step.words.iter().map(String::as_str));
     }
     steps
 }

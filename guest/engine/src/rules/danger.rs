@@ -7,11 +7,14 @@ use crate::paths;
 use toolgate_programs::{Catalog, Danger, Does, Reading, Role, Use};
 use toolgate_value::{Arg, hole};
 
+/// Whether one call of `tool` can do anything at all.
+pub(crate) fn runs_anything(tool: &str) -> bool {
+    matches!(tool, "Bash" | "PowerShell" | "Monitor" | "Agent" | "Task")
+}
+
 pub(crate) fn of(rule: &Rule, engine: &Engine) -> Option<Danger> {
     match &rule.form {
-        Form::Tool if matches!(rule.tool(), "Bash" | "PowerShell" | "Monitor" | "Agent" | "Task") => {
-            Some(Danger::Interpreter)
-        }
+        Form::Tool if runs_anything(rule.tool()) => Some(Danger::Interpreter),
         Form::Tool => matches!(rule.tool(), "Edit" | "Write").then_some(Danger::Destructive),
         Form::Read(pattern) | Form::Edit(pattern) => {
             let home = engine.places.home.as_ref().map_or("/", |home| &home.name);

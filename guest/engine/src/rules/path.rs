@@ -21,6 +21,8 @@ pub struct PathPattern {
     pub negated: bool,
     /// It starts from the project, not from an anchor.
     pub relative: bool,
+    /// It is one name, which matches at any depth below the base.
+    pub floats: bool,
 }
 
 /// The segments that the next name could be matched against, one bit each.
@@ -45,7 +47,9 @@ impl PathPattern {
         if negated && !restricts {
             return Err("only a deny or ask rule can begin with `!`");
         }
-        let text = &text[usize::from(negated)..];
+        let in_home = ["$HOME/", "${HOME}/"].iter().find_map(|home| text.strip_prefix(home)).filter(|_| restricts);
+        let as_meant = in_home.map(|rest| format!("~/{rest}"));
+        let text = as_meant.as_deref().unwrap_or(&text[usize::from(negated)..]);
         let (start, rest, relative) = if let Some(rest) = text.strip_prefix("//").filter(|_| !negated) {
             ("/", rest, false)
         } else if (text == "~" || text.starts_with("~/")) && !negated {
@@ -83,7 +87,7 @@ impl PathPattern {
         }
         segments.dedup_by(|a, b| is_deep(a) && is_deep(b));
         segments.pop_if(|last| is_deep(last));
-        (segments.len() <= MOST_SEGMENTS).then_some(Self { base, segments, negated: false, relative: false })
+        (segments.len() <= MOST_SEGMENTS).then_some(Self { base, segments, negated: false, relative: false, floats })
     }
 
     /// The last name in the pattern.

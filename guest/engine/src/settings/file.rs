@@ -114,7 +114,7 @@ pub(super) fn parse<'t>(name: &str, text: &'t str) -> Result<Content<'t>, Proble
                     ast::Value::StringLit(rule) => content.rules.push((kind, rule.value, line)),
                     // As text it is no rule, and so it is skipped and reported.
                     other if kind == Verdict::Allow => {
-                        content.rules.push((kind, format!("({})", other.text(&text)).into(), line))
+                        content.rules.push((kind, format!("({})", other.text(text)).into(), line))
                     }
                     other => return Err(wrong(&other, format!("an entry of `permissions.{key}` is not a string"))),
                 }

@@ -4,12 +4,14 @@ use super::words::mark::{CLOSE, COMMA, MANY, OPEN};
 use toolgate_value::hole;
 
 const MOST_WORDS: usize = 1024;
+const MOST_NUMBERS: u64 = 10_000;
 const MOST_BYTES: usize = 1 << 20;
 
 /// The words that `draft` gives. `None` if they are too many, or shells would not agree on them.
 pub(super) fn expand(draft: &str) -> Option<Vec<String>> {
     let (mut pending, mut words) = (vec![draft.to_owned()], Vec::new());
     let mut work = 0;
+    Some(()).filter(|()| numbers_in_ranges(draft) <= MOST_NUMBERS)?;
     while let Some(draft) = pending.pop() {
         work += draft.len();
         match first_group(&draft) {
@@ -29,6 +31,16 @@ pub(super) fn expand(draft: &str) -> Option<Vec<String>> {
         Some(()).filter(|()| pending.len() + words.len() <= MOST_WORDS)?;
     }
     Some(words)
+}
+
+/// How many words the numeric ranges give together. One hole stands for each, but the shell makes them all.
+fn numbers_in_ranges(draft: &str) -> u64 {
+    let sizes = draft.split(OPEN).skip(1).filter_map(|group| {
+        let mut ends = group.split_once(CLOSE)?.0.split("..").map(str::parse::<i128>);
+        let (from, to) = (ends.next()?.ok()?, ends.next()?.ok()?);
+        Some(u64::try_from(from.abs_diff(to)).unwrap_or(u64::MAX).saturating_add(1))
+    });
+    sizes.fold(1, u64::saturating_mul)
 }
 
 /// bash lets a group run past a `}` that comes before any comma, as in `{a}b,c}`.

@@ -8,7 +8,7 @@ use super::{Analyzer, variables};
 use crate::decision::Code;
 use crate::part::{Need, Outer};
 use toolgate_programs::{Does, Role};
-use toolgate_syntax::ast::{Piece, Span, Word};
+use toolgate_syntax::ast::Span;
 use toolgate_syntax::is_name;
 use toolgate_value::{Arg, Value, hole};
 
@@ -28,32 +28,6 @@ pub(super) fn is_declaration(name: &str) -> bool {
 }
 
 impl Analyzer<'_> {
-    /// The arguments of `export` and its kin, in which an assignment is not split.
-    pub(super) fn expand_declaration(&mut self, words: &[Word], state: &mut State) -> Vec<Vec<Arg>> {
-        let mut lists = vec![Vec::new()];
-        for word in words {
-            let is_assignment = matches!(word.pieces.first(), Some(Piece::Bare(text)) if text.split_once('=').is_some_and(|(name, _)| is_name(name)));
-            let options = match is_assignment {
-                true => self.expand_text(word, state).iter().map(|value| vec![Arg::one(value.clone())]).collect(),
-                false => self.expand_word(word, state),
-            };
-            let options = if lists.len() * options.len() > super::state::MOST_CHOICES {
-                vec![vec![Arg::anything()]]
-            } else {
-                options
-            };
-            lists = match options.as_slice() {
-                [only] => lists.into_iter().map(|list| [list, only.clone()].into_iter().flatten().collect()).collect(),
-                _ => lists
-                    .iter()
-                    .flat_map(|list| options.iter().map(move |option| [list.as_slice(), option].concat()))
-                    .collect(),
-            };
-            self.spend(lists.len() * lists[0].len() * 4);
-        }
-        lists
-    }
-
     /// Follows the part at `at` if it is such a builtin.
     pub(super) fn run_builtin(&mut self, at: usize, invocation: &Invocation, state: &State) -> Option<Exit> {
         let (name, args, span) = (invocation.args[0].value.as_str(), &invocation.args[1..], invocation.span);
@@ -68,7 +42,7 @@ impl Analyzer<'_> {
                 if self.parts[at].reading.does == Does::Wrap && self.parts[at].reading.opaque.is_none() =>
             {
                 let start = self.parts[at].reading.uses_of(Role::Command).next()?.index;
-                let inner = Invocation { args: invocation.args[start..].to_vec(), ..invocation.clone() };
+                let inner = invocation.with_args(invocation.args[start..].to_vec());
                 let exit = self.inside_part(Outer { part: at, at: Some(start), vouches: false }, |analyzer| {
                     analyzer.invoke(inner, state.clone())
                 });

@@ -34,7 +34,7 @@ impl Analyzer<'_> {
             "-t" => self.expect_number(value, span, state),
             "-v" | "-R" | "-n" | "-z" | "-o" => {}
             _ if BETWEEN_FILES.contains(&operator) || (operator.len() == 2 && operator.starts_with('-')) => {
-                self.touch(Touch::new(Access::List, value.clone()), &state.cwd)
+                self.touch(Touch { is_probe: true, ..Touch::new(Access::List, value.clone()) }, &state.cwd)
             }
             _ => {}
         }

@@ -58,9 +58,8 @@ impl Analyzer<'_> {
             folders.extend((!is_physical).then(|| Value::text(&logical)));
             folders.extend((is_physical || !agrees).then(|| Value::text(&real)));
             // A link that the call itself makes is resolved only later.
-            folders.extend(
-                (exact.contains("..") || is_physical).then(|| path.clone()).filter(|_| !self.aliases.is_empty()),
-            );
+            folders
+                .extend((exact.contains("..") || is_physical).then(|| path.clone()).filter(|_| self.aliases.len() > 0));
         }
         moved.cwd = Choices::of(folders);
         if is_listed || targets.iter().any(Value::has_unknown) {

@@ -4,11 +4,12 @@ use super::Analyzer;
 use super::state::Choices;
 use crate::decision::{Code, Verdict};
 use crate::disk::Entry;
-use crate::part::{Access, Actor, Alias, AliasKind, Copy, Effect, Touch};
+use crate::part::{Access, Actor, Copy, Effect, Touch};
+use crate::paths::aliases::AliasKind;
 use crate::paths::{self, tree::Filters};
 use std::rc::Rc;
 use toolgate_programs::{Reading, Role, Use, Walk};
-use toolgate_value::{Value, hole, wildcard};
+use toolgate_value::{Arg, Value, hole, wildcard};
 
 /// The name that a process substitution expands to.
 pub(super) const PIPE: &str = "/dev/fd/pipe";
@@ -64,23 +65,9 @@ impl Analyzer<'_> {
         for path in absolute(&touch.path, cwd) {
             self.spend(path.as_str().len() + 128);
             if touch.access == Access::Delete && !path.is_open() {
-                self.add_alias(&path, &path, AliasKind::Gone);
+                self.aliases.add(&path, &path, AliasKind::Gone, self.parts.len());
             }
             self.hazards.effects.push(Effect::Touch(Touch { path, ..touch.clone() }));
-        }
-    }
-
-    fn add_alias(&mut self, path: &Value, source: &Value, kind: AliasKind) {
-        let path = Value::with_holes(paths::normalize(path.as_str()));
-        // A loop adds the same few again and again.
-        if !self
-            .aliases
-            .iter()
-            .rev()
-            .take(64)
-            .any(|other| (&other.path, &other.source, other.kind) == (&path, source, kind))
-        {
-            self.aliases.push(Alias { path, source: source.clone(), kind, part: self.parts.len() });
         }
     }
 
@@ -130,18 +117,15 @@ impl Analyzer<'_> {
                 continue;
             }
             // tar opens its archive before it changes folder, and changes folder in the order given.
-            let cwd = &if reading.program() != "tar" || is_default {
-                cwd.clone()
-            } else if used.operand && reading.uses_of(Role::Chdir).next().is_some_and(|first| first.index < used.index)
-            {
-                cwd.clone()
-            } else {
-                first_cwd.clone()
-            };
+            let has_moved =
+                used.operand && reading.uses_of(Role::Chdir).next().is_some_and(|first| first.index < used.index);
+            let cwd = if reading.program() != "tar" || is_default || has_moved { cwd } else { first_cwd };
             let walk = if used.operand { reading.walk } else { Walk::None };
             let check = (reading.name == "jq" && !used.operand).then_some(Code::JqFile);
             for access in accesses {
                 let touch = Touch {
+                    is_probe: *access == Access::List
+                        && matches!(reading.name.as_str(), "git check-ignore" | "git ls-files" | "git status"),
                     walk,
                     follow: reading.follow,
                     filters: filters.clone(),
@@ -162,6 +146,10 @@ impl Analyzer<'_> {
             }
         }
         for into in reading.uses_of(Role::Into) {
+            if reading.name == "rsync" && reading.options.iter().any(|given| given.name.starts_with("--del")) {
+                let contents = Value::with_holes(paths::join(into.value.as_str(), &hole::STAR.to_string()));
+                self.touch(Touch { walk: Walk::All, ..Touch::new(Access::Delete, contents) }, cwd);
+            }
             self.touch_destination(reading, into, cwd);
             self.touch_derived(reading, &into.value, cwd);
         }
@@ -239,7 +227,8 @@ impl Analyzer<'_> {
                             );
                         }
                         if is_link || recursive {
-                            self.add_alias(&path, &source, if is_link { AliasKind::Link } else { AliasKind::Copy });
+                            let kind = if is_link { AliasKind::Link } else { AliasKind::Copy };
+                            self.aliases.add(&path, &source, kind, self.parts.len());
                         }
                         self.touch(
                             Touch {
@@ -255,7 +244,13 @@ impl Analyzer<'_> {
     }
 
     /// Notes the paths that arguments of unknown meaning, and strings in code, may name.
-    pub(super) fn guess_paths(&mut self, reading: &Reading, stdin_code: Option<&Value>, cwd: &Choices) {
+    pub(super) fn guess_paths(&mut self, reading: &Reading, args: &[Arg], stdin_code: Option<&Value>, cwd: &Choices) {
+        if reading
+            .uses_of(Role::Any)
+            .any(|used| used.value.as_str().contains("/proc/") && used.value.as_str().ends_with("/environ"))
+        {
+            self.check(Code::ProcEnviron);
+        }
         if [Verdict::Deny, Verdict::Ask].iter().all(|kind| self.engine.rules(*kind).paths().next().is_none()) {
             return;
         }
@@ -275,7 +270,19 @@ impl Analyzer<'_> {
             .chain(unlisted)
             .map(Value::as_str)
             .filter(|text| text.len() < 4096);
-        let in_arguments = arguments.flat_map(|text| {
+        // `-f.env` may be an option with its value.
+        let mut bundles: Vec<usize> = reading
+            .options
+            .iter()
+            .filter(|given| !given.listed && given.name.len() == 2)
+            .map(|given| given.index)
+            .collect();
+        bundles.dedup();
+        let attached = bundles
+            .into_iter()
+            .filter_map(|at| args[at].value.as_str().get(2..))
+            .filter(|rest| rest.contains(['/', '.']));
+        let in_arguments = arguments.chain(attached).flat_map(|text| {
             let inner = text
                 .split(['=', ':', ',', '@', ' ', '<', '>'])
                 .filter(move |piece| piece.len() < text.len() && piece.contains(['/', '.']) && !text.contains('\n'));
@@ -302,6 +309,10 @@ impl Analyzer<'_> {
 
 fn filters_of(reading: &Reading) -> Filters {
     let mut filters = Filters::default();
+    if reading.name == "rg" && !reading.has("--type-add") {
+        reading.values("-t").for_each(|kind| filters.include_type(kind.as_str()));
+    }
+    let last_include = reading.uses_of(Role::Glob).filter(|used| !used.value.as_str().starts_with('!')).last();
     let is_mixed = reading.uses_of(Role::Include).next().is_some() && reading.uses_of(Role::Exclude).next().is_some();
     for used in &reading.uses {
         match (used.role, used.value.as_str()) {
@@ -310,9 +321,7 @@ fn filters_of(reading: &Reading) -> Filters {
             (Role::Exclude, glob) => filters.exclude(glob, true, false),
             (Role::ExcludeDir, glob) => filters.exclude(glob, false, true),
             (Role::Glob, glob) if glob.starts_with('!') => {
-                let is_last_word = !reading
-                    .uses_of(Role::Glob)
-                    .any(|later| later.index > used.index && !later.value.as_str().starts_with('!'));
+                let is_last_word = last_include.is_none_or(|include| include.index < used.index);
                 filters.exclude(&glob[1..], is_last_word, is_last_word);
             }
             (Role::Include | Role::Glob, glob) => filters.include(glob),

@@ -270,7 +270,7 @@ impl Analyzer<'_> {
         (in_folder, at_once): (bool, bool),
         state: &State,
     ) {
-        let start = command.first().and_then(|first| invocation.args.iter().position(|arg| std::ptr::eq(arg, first)));
+        let start = command.first().and_then(|first| invocation.args.element_offset(first));
         let found = if found.iter().next().is_none() { Choices::one(Value::text(".")) } else { found.clone() };
         for path in found.iter().filter(|_| start.is_some()) {
             let mut state = state.clone();
@@ -289,7 +289,7 @@ impl Analyzer<'_> {
                 .spend(command.iter().map(|arg| arg.value.as_str().matches("{}").count() * path.as_str().len()).sum())
             {
                 let inner =
-                    Invocation { args: command.iter().map(filled).collect(), in_shell: false, ..invocation.clone() };
+                    Invocation { in_shell: false, ..invocation.with_args(command.iter().map(filled).collect()) };
                 self.inside_part(Outer { part: at, at: start, vouches: false }, |analyzer| {
                     analyzer.context.stdin = analyzer.context.stdin.shared();
                     analyzer.invoke(inner, state)

@@ -192,8 +192,8 @@ impl Analyzer<'_> {
                     self.lose_track(Code::Substitution);
                     self.flush(span);
                 }
-                if !self.deferred.functions.iter().any(|(other, _)| *other == function)
-                    && self.spend(self.deferred.functions.len())
+                if self.spend(16 * self.deferred.functions.len())
+                    && !self.deferred.functions.iter().any(|(other, _)| *other == function)
                 {
                     self.deferred.functions.push((function, self.context.clone()));
                 }
@@ -277,7 +277,7 @@ impl Analyzer<'_> {
         for pass in 0.. {
             let (disturbed, aliases) = (self.disturbed, self.aliases.len());
             self.parts.truncate(first_part);
-            self.aliases.iter_mut().for_each(|alias| alias.part = alias.part.min(first_part));
+            self.aliases.reveal_from(first_part);
             self.deferred.traps.truncate(traps);
             let after = turn(self, state.clone());
             let after = self.with_escapes(after);

@@ -68,6 +68,20 @@ impl Analyzer<'_> {
             reading.options.push(Given::bare("-f", None, invocation.args.len(), true));
         }
 
+        if reading.name == "git branch" && reading.has("-D") != (reading.has("-d") && reading.has("-f")) {
+            reading.options.extend(["-D", "-d", "-f"].map(|name| Given::bare(name, None, invocation.args.len(), true)));
+        }
+        // A setting that names a program, or that holds for every repository, is a change to a protected file.
+        let is_everywhere = reading.has("--global") || reading.has("--system");
+        if reading.name.starts_with("git config")
+            && !reading.has("-f")
+            && (reading.does == Does::Unsafe || (reading.does == Does::Change && is_everywhere))
+        {
+            let file =
+                self.engine.places.in_home(".gitconfig").filter(|_| is_everywhere).unwrap_or(".git/config".into());
+            self.touch(Touch::new(Access::Write, Value::text(&file)), &state.cwd);
+        }
+
         let roots = self.own_roots(&state.cwd);
         if roots.is_none() && !reading.subcommands.is_empty() {
             self.parts[at].require(Need::Rule);
@@ -188,7 +202,7 @@ impl Analyzer<'_> {
                 .map(|word| Arg::one(Value::with_holes(word.replace(['"', '\'', '\\'], ""))));
             let args = words.chain(invocation.args.iter().skip(subcommand + 1).cloned()).collect();
             self.inside_part(Outer { part: at, at: None, vouches: false }, |analyzer| {
-                analyzer.invoke(Invocation { args, ..invocation.clone() }, state.clone())
+                analyzer.invoke(invocation.with_args(args), state.clone())
             });
         } else if is_alias
             || key.starts_with("pager.")

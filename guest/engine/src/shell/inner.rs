@@ -28,8 +28,9 @@ impl Analyzer<'_> {
     /// Follows `text` in a new shell that the part at `at` starts.
     pub(super) fn follow_child_shell(&mut self, at: usize, text: &Value, span: &Span, state: State, vouches: bool) {
         let outer = self.context.outer.replace(Outer { part: at, at: None, vouches });
+        let name = self.parts[at].args[0].value.as_str();
         let is_posix =
-            !matches!(crate::paths::file_name(self.parts[at].args[0].value.as_str()), "bash" | "zsh" | "ssh");
+            !matches!(crate::paths::file_name(name), "bash" | "zsh" | "ssh" | "source" | ".") && !name.ends_with(".sh");
         let (was_posix, frames) =
             (std::mem::replace(&mut self.context.is_posix, is_posix), std::mem::take(&mut self.frames));
         self.follow_text(text, span, state, Code::Metacharacter);
@@ -128,6 +129,31 @@ impl Analyzer<'_> {
         reading.does == Does::Wrap && !matches!(reading.name.as_str(), "xargs" | "time" | "strace" | "rtk")
     }
 
+    /// Follows a script that the call wrote a moment ago, so that the deny rules see what is in it.
+    pub(super) fn follow_written_script(
+        &mut self,
+        at: usize,
+        reading: &Reading,
+        invocation: &Invocation,
+        state: &State,
+    ) {
+        let is_shell = matches!(reading.name.as_str(), "bash" | "source") && reading.does == Does::Run;
+        let by_path = Some(&invocation.args[0].value).filter(|name| name.as_str().contains('/'));
+        let file = reading.uses_of(Role::Read).next().map(|used| &used.value).filter(|_| is_shell).or(by_path);
+        let paths = file
+            .filter(|_| !self.written.is_empty())
+            .map(|file| super::files::absolute(file, &state.cwd))
+            .unwrap_or_default();
+        for path in paths {
+            // Taking it out keeps a script that runs itself from being followed for ever.
+            let Some(text) = self.written.remove(&crate::paths::normalize(path.as_str())) else { continue };
+            let interpreter = text.as_str().lines().next().filter(|line| line.starts_with("#!"));
+            if is_shell || interpreter.is_none_or(|line| line.ends_with("sh")) {
+                self.follow_child_shell(at, &text, invocation.span, state.for_child(), true);
+            }
+        }
+    }
+
     /// Whether the program runs what comes on its input, and as what.
     fn takes_script(&self, reading: &Reading, has_no_command: bool) -> Option<Role> {
         let is_stream = |used: &Use| {
@@ -213,7 +239,7 @@ impl Analyzer<'_> {
                 if reading.name == "xargs" {
                     analyzer.context.stdin = Stream::Unknown;
                 }
-                analyzer.invoke(Invocation { args, environment: environment.clone(), ..inner.clone() }, state.clone())
+                analyzer.invoke(Invocation { environment: environment.clone(), ..inner.with_args(args) }, state.clone())
             });
         }
     }

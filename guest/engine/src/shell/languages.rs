@@ -10,6 +10,8 @@ use toolgate_programs::{Reading, Role};
 use toolgate_syntax::ast::Span;
 use toolgate_value::Value;
 
+type Scanner = fn(&str) -> Findings;
+
 impl Analyzer<'_> {
     /// `jq -f FILE` is as harmless as the filter in that file.
     fn follow_filter_files(&mut self, reading: &Reading, state: &State) {
@@ -32,7 +34,7 @@ impl Analyzer<'_> {
 
     pub(super) fn follow_languages(&mut self, at: usize, reading: &Reading, span: &Span, state: &State) {
         self.follow_filter_files(reading, state);
-        let scanners: [(Role, fn(&str) -> Findings); 3] = [
+        let scanners: [(Role, Scanner); 3] = [
             (Role::Sed, toolgate_languages::sed),
             (Role::Awk, toolgate_languages::awk),
             (Role::Jq, toolgate_languages::jq),

@@ -20,7 +20,7 @@ impl Analyzer<'_> {
         let mut spots = Vec::new();
         for path in super::files::absolute(path, cwd) {
             let is_exact = path.exact().is_some();
-            let extent = Extent::of(&Touch::new(Access::List, path), &self.aliases, self.view);
+            let extent = Extent::of(&Touch::new(Access::List, path), &self.aliases, self.aliases.len(), self.view);
             Some(()).filter(|()| extent.open_tail.is_none() && !extent.cut_short && !self.context.is_remote)?;
             spots.extend(extent.spelled.into_iter().filter(|_| is_exact).chain(extent.found));
         }

@@ -27,7 +27,8 @@ mod variables;
 mod words;
 
 use crate::decision::{Code, Decision};
-use crate::part::{Alias, Call, Effect, Outer, Part};
+use crate::part::{Call, Effect, Outer, Part};
+use crate::paths::aliases::Aliases;
 use crate::paths::{self, View};
 use crate::{Engine, text};
 use flow::{Deferred, Frame};
@@ -40,7 +41,7 @@ use toolgate_value::{Value, hole};
 
 /// The work that one call may take: each byte of an expanded word costs 1, and each part [`PART_COST`].
 const FUEL: usize = 48 << 20;
-const PART_COST: usize = 512;
+const PART_COST: usize = 1024;
 
 /// A text that is being followed: the call's command, or one that it hands to a shell.
 #[derive(Clone)]
@@ -91,13 +92,15 @@ struct Analyzer<'a> {
     engine: &'a Engine,
     view: &'a View<'a>,
     parts: Vec<Part>,
-    aliases: Vec<Alias>,
+    aliases: Aliases,
     context: Context,
     hazards: Hazards,
     /// What the commands of the current substitution or pipeline stage have printed.
     printed: Option<Stream>,
     frames: Vec<Frame>,
     deferred: Deferred,
+    /// The text of files that the call has written, by path.
+    written: std::collections::HashMap<String, Value>,
     disturbed: Disturbance,
     /// A file is open on a descriptor other than 0, so `/dev/stdout` could be that file.
     outputs_rebound: bool,
@@ -116,7 +119,7 @@ pub(crate) fn analyze(engine: &Engine, command: &str, cwd: &str, view: &View) ->
         engine,
         view,
         parts: Vec::new(),
-        aliases: Vec::new(),
+        aliases: Aliases::default(),
         context: Context {
             script,
             depth: 0,
@@ -130,6 +133,7 @@ pub(crate) fn analyze(engine: &Engine, command: &str, cwd: &str, view: &View) ->
         printed: None,
         frames: Vec::new(),
         deferred: Deferred::default(),
+        written: Default::default(),
         disturbed: Disturbance::default(),
         outputs_rebound: false,
         is_tracing: false,
@@ -152,7 +156,7 @@ pub(crate) fn analyze(engine: &Engine, command: &str, cwd: &str, view: &View) ->
     } else if analyzer.fuel == 0 {
         return Err(Decision::deny(
             Code::Limit,
-            "The command expands to more than toolgate follows: about 90,000 parts or 48 MiB.",
+            "The command expands to more than toolgate follows: about 40,000 parts or 48 MiB.",
         )
         .into());
     }

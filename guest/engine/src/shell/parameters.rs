@@ -81,6 +81,7 @@ impl Analyzer<'_> {
             Operation::Length => return Expanded::One(Choices::hole(hole::NUMBER)),
             Operation::ZshModified { subscript } => {
                 // zsh evaluates the subscript, which bash leaves as text.
+                self.spend(span.len() / 4);
                 let after = self.context.script.text[span.clone()]
                     .split_once(&format!("${}[", parameter.name))
                     .map(|(_, after)| after);

@@ -83,8 +83,9 @@ impl Analyzer<'_> {
         self.follow_languages(at, &reading, invocation.span, &inside);
         self.follow_services(&mut reading, &invocation.args, &inside.cwd);
         let is_wrapped = self.follow_inner(at, &mut reading, invocation, &inside);
+        self.follow_written_script(at, &reading, invocation, state);
         let code = self.parts[at].code.clone();
-        self.guess_paths(&reading, code.as_ref(), &inside.cwd);
+        self.guess_paths(&reading, &invocation.args, code.as_ref(), &inside.cwd);
         if !is_wrapped {
             self.print(output);
         }
@@ -144,11 +145,9 @@ impl Analyzer<'_> {
         for (count, used) in reading.uses_of(Role::Chdir).filter(|used| !used.value.as_str().is_empty()).enumerate() {
             // For git and make each folder starts from the one before; for others it may not.
             let is_chained = count == 0 || matches!(reading.program(), "git" | "make");
-            passed.extend(
-                (!is_chained)
-                    .then(|| cwd.iter().cloned().chain(absolute(&used.value, first)).collect::<Vec<_>>())
-                    .unwrap_or_default(),
-            );
+            if !is_chained {
+                passed.extend(cwd.iter().cloned().chain(absolute(&used.value, first)));
+            }
             cwd = Choices::of(absolute(&used.value, &cwd));
             cwd.iter().for_each(|folder| self.touch(Touch::new(Access::List, folder.clone()), first));
         }

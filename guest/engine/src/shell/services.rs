@@ -18,13 +18,7 @@ impl Analyzer<'_> {
                 host.as_ref().is_some_and(|host| reading.hosts.split(' ').any(|usual| usual == host))
             };
             match used.role {
-                Role::Url if text.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("file:")) => {
-                    let path = text[5..].trim_start_matches("//localhost").trim_start_matches('/');
-                    let path = if path.contains(['%', '{', '[']) {
-                        Value::unknown()
-                    } else {
-                        Value::with_holes(format!("/{path}"))
-                    };
+                Role::Url if let Some(path) = crate::calls::local_file(text) => {
                     self.touch(Touch::new(Access::Read, path), cwd);
                     does = does.max(Does::Run);
                 }
@@ -42,18 +36,14 @@ impl Analyzer<'_> {
                 Role::Any | Role::Text
                     if reading.does >= Does::Run
                         && used.operand
-                        && (text.starts_with("https://") || text.starts_with("http://")) =>
+                        && ["https://", "http://", "ssh://", "git@"].iter().any(|start| text.starts_with(start)) =>
                 {
                     self.hazards
                         .effects
-                        .extend(host_of(&used.value).map(|host| Effect::Reach { host: Some(host), needs_rule: false }));
+                        .extend(host_in(text).map(|host| Effect::Reach { host: Some(host), needs_rule: false }));
                 }
                 Role::Host | Role::Target if used.role == Role::Host || names_a_host(text) => {
-                    let host = host_of(&Value::with_holes(if text.contains("://") {
-                        text
-                    } else {
-                        text.split(':').next().unwrap_or(text)
-                    }));
+                    let host = host_in(text);
                     if !is_usual(&host) {
                         does = does.max(Does::Run);
                     }
@@ -128,6 +118,11 @@ impl Analyzer<'_> {
             }
         }
     }
+}
+
+/// The host in an address, or in `user@host:path`.
+fn host_in(text: &str) -> Option<String> {
+    host_of(&Value::with_holes(if text.contains("://") { text } else { text.split(':').next().unwrap_or(text) }))
 }
 
 /// Whether a name at a service is an address, `user@host:path`, or `host.tld/owner/repo`.

@@ -4,8 +4,7 @@ use super::state::{Choices, Exit, State, Variable};
 use super::streams::Stream;
 use super::{Analyzer, variables};
 use crate::decision::Code;
-use crate::judge::system_name;
-use crate::part::{Need, Part, program_name};
+use crate::part::{Access, Effect, Need, Part, program_name, system_name};
 use toolgate_syntax::ast::{Assignment, Command, Expansion, Kind, Piece, RedirectKind, Span, Word};
 use toolgate_value::{Arg, Value};
 
@@ -18,6 +17,13 @@ pub(super) struct Invocation<'s> {
     pub environment: Vec<(String, Choices)>,
     /// The shell looks the name up itself, so a builtin changes the shell.
     pub in_shell: bool,
+}
+
+impl Invocation<'_> {
+    /// The same call, with other arguments.
+    pub fn with_args(&self, args: Vec<Arg>) -> Self {
+        Self { span: self.span, args, environment: self.environment.clone(), in_shell: self.in_shell }
+    }
 }
 
 impl Analyzer<'_> {
@@ -33,11 +39,7 @@ impl Analyzer<'_> {
             .first()
             .and_then(Word::bare)
             .is_some_and(|name| super::builtins::is_declaration(name) && state.function(name).is_none());
-        let lists = if is_declaration {
-            self.expand_declaration(words, &mut state)
-        } else {
-            self.expand_words(words, &mut state)
-        };
+        let lists = self.expand_arguments(words, is_declaration, &mut state);
         self.check_name(words.first(), &lists);
         let inner_parts = first_part..self.parts.len();
         let before = state.clone();
@@ -84,7 +86,11 @@ impl Analyzer<'_> {
             if let Some(own) = self.parts.get(first_own) {
                 let is_commit = own.reading.name == "git commit";
                 let is_obfuscated = self.parts[first_own..].iter().any(|part| part.need > Need::Nothing)
-                    && words.iter().any(|word| self.is_obfuscated_option(word, own));
+                    && words
+                        .iter()
+                        .filter(|word| word.bare().is_none())
+                        .take(256)
+                        .any(|word| self.is_obfuscated_option(word, own));
                 self.parts[first_own].checks.extend(is_obfuscated.then_some(Code::ObfuscatedFlag));
                 self.parts[inner_parts.clone()]
                     .iter_mut()
@@ -99,6 +105,17 @@ impl Analyzer<'_> {
             (a, b) if a == b => a,
             (a, b) => a.zip(b).map(|(a, b)| a.then(b)).or(Some(Stream::Unknown)),
         });
+        if let Some(Some(Stream::Text(texts))) = &output {
+            let files = hazards
+                .effects
+                .iter()
+                .filter_map(|effect| if let Effect::Touch(touch) = effect { Some(touch) } else { None });
+            for (file, text) in
+                files.filter(|touch| touch.access == Access::Write).take(4).zip(texts.only().into_iter().cycle())
+            {
+                self.written.insert(crate::paths::normalize(file.path.as_str()), text.clone());
+            }
+        }
         self.with_output(&redirected, |analyzer| {
             output.flatten().into_iter().for_each(|output| analyzer.print(output))
         });
@@ -242,7 +259,9 @@ impl Analyzer<'_> {
 
     /// Adds the part for a builtin or a program, and follows what it does.
     pub(super) fn invoke(&mut self, mut invocation: Invocation, state: State) -> Exit {
-        if !self.spend(invocation.args.iter().map(|arg| arg.value.as_str().len() + 16).sum()) {
+        // Behind a wrapper, the arguments are held once more.
+        let overhead = if self.context.outer.is_some() { 160 } else { 16 };
+        if !self.spend(invocation.args.iter().map(|arg| arg.value.as_str().len() + overhead).sum()) {
             return Exit::either(state);
         }
         let name = invocation.args[0].value.clone();

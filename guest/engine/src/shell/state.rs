@@ -8,7 +8,8 @@ use toolgate_value::{Arg, Value, hole};
 
 /// Past these, a value is unknown, and a variable is no longer followed.
 pub(super) const MOST_CHOICES: usize = 32;
-const MOST_NAMES: usize = 200;
+const MOST_NAMES: usize = 64;
+const MOST_ELEMENTS: usize = 256;
 const LONGEST_VALUE: usize = 1 << 20;
 
 /// One of a few values.
@@ -52,7 +53,11 @@ impl Choices {
     }
 
     pub fn or(&self, other: &Self) -> Self {
-        if self == other { self.clone() } else { Self::of(self.iter().chain(other.iter()).cloned()) }
+        if Rc::ptr_eq(&self.0, &other.0) || other.iter().all(|value| self.0.binary_search(value).is_ok()) {
+            self.clone()
+        } else {
+            Self::of(self.iter().chain(other.iter()).cloned())
+        }
     }
 
     pub fn or_empty(&self) -> Self {
@@ -98,7 +103,12 @@ impl Variable {
         let values = Choices::of(
             elements.iter().map(|element| element.value.clone()).chain(elements.is_empty().then(Value::default)),
         );
-        Self { values, elements: Some(elements.into()), is_array: true, is_frozen: false }
+        Self {
+            values,
+            elements: (elements.len() <= MOST_ELEMENTS).then(|| elements.into()),
+            is_array: true,
+            is_frozen: false,
+        }
     }
 
     pub fn or(&self, other: &Self) -> Self {

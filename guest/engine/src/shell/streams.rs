@@ -109,6 +109,19 @@ impl Analyzer<'_> {
             ("sed", _) if !has_files && picks_lines(reading) => self.context.stdin.lines(),
             ("cat", _) if args.len() == 1 => self.context.stdin.clone(),
             ("pwd", _) if !reading.has("-P") => Stream::line(&state.cwd),
+            ("realpath", _) => {
+                match operand.filter(|path| path.exact().is_some()).and_then(|path| self.spots(path, &state.cwd)) {
+                    Some(spots) => {
+                        let real = Choices::of(spots.iter().map(|spot| Value::text(&spot.real)));
+                        Stream::line(&if spots.iter().all(|spot| spot.is_folder) && !self.disturbed.removed {
+                            real
+                        } else {
+                            real.or_empty()
+                        })
+                    }
+                    None => Stream::Unknown,
+                }
+            }
             ("basename", _) => {
                 let suffix = reading
                     .operands

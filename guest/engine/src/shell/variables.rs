@@ -150,6 +150,7 @@ impl Analyzer<'_> {
             }) {
                 self.lose_track(Code::Substitution);
             }
+            self.spend(old.iter().filter_map(|old| old.elements.as_ref()).map(|elements| 64 * elements.len()).sum());
             lists.iter_mut().for_each(|list| {
                 drop(list.splice(..0, old.iter().flat_map(|_| self.elements(&assignment.name, state))))
             });

@@ -55,6 +55,17 @@ impl Expanded {
     }
 }
 
+fn looks_like_assignment(word: &Word) -> bool {
+    let Some(Piece::Bare(text)) = word.pieces.first() else { return false };
+    text.split_once('=').is_some_and(|(name, _)| toolgate_syntax::is_name(name))
+}
+
+/// bash expands braces first, so in `$a{b,c}` the variables are `ab` and `ac`.
+fn is_named_by_braces(expansion: &Expansion, next: Option<&Piece>) -> bool {
+    matches!(expansion, Expansion::Parameter(Parameter { is_braced: false, .. }))
+        && matches!(next, Some(Piece::Bare(text)) if text.starts_with(['{', '}', ',']) && text.contains('}'))
+}
+
 fn escaped(text: &str, special: &[char]) -> String {
     if !text.contains(special) {
         return text.to_owned();
@@ -89,9 +100,17 @@ pub(super) fn arrangements(lines: &Choices) -> Vec<Vec<Arg>> {
 impl Analyzer<'_> {
     /// Each list of arguments that `words` may give.
     pub(super) fn expand_words(&mut self, words: &[Word], state: &mut State) -> Vec<Vec<Arg>> {
+        self.expand_arguments(words, false, state)
+    }
+
+    /// As [`Analyzer::expand_words`]. After `export` and its kin, an assignment is not split.
+    pub(super) fn expand_arguments(&mut self, words: &[Word], declares: bool, state: &mut State) -> Vec<Vec<Arg>> {
         let mut lists = vec![Vec::with_capacity(words.len())];
         for word in words {
-            let mut options = self.expand_word(word, state);
+            let mut options = match declares && looks_like_assignment(word) {
+                true => self.expand_text(word, state).iter().map(|value| vec![Arg::one(value.clone())]).collect(),
+                false => self.expand_word(word, state),
+            };
             if lists.len() * options.len() > MOST_CHOICES {
                 // Each option may be what it is, or not be there, so no position is certain.
                 let mut all: Vec<Arg> = options.concat().into_iter().map(|arg| Arg { many: true, ..arg }).collect();
@@ -167,8 +186,7 @@ impl Analyzer<'_> {
                 .chain(splits.then_some(mark::MANY))
                 .collect::<String>()
         };
-        let is_assignment = !splits
-            || matches!(word.pieces.first(), Some(Piece::Bare(text)) if text.split_once('=').is_some_and(|(name, _)| toolgate_syntax::is_name(name)));
+        let is_assignment = !splits || looks_like_assignment(word);
         for (at, piece) in word.pieces.iter().enumerate() {
             let endings = match piece {
                 Piece::Bare(text) => vec![self.bare_draft(text, at == 0, splits, is_assignment)],
@@ -180,13 +198,7 @@ impl Analyzer<'_> {
                 }
                 Piece::Expansion { expansion, quoted } => {
                     let mut expanded = self.expand(expansion, &word.span, state);
-                    // bash expands braces first, so in `$a{b,c}` the variables are `ab` and `ac`.
-                    let source = &self.context.script.text[word.span.clone()];
-                    if splits
-                        && !quoted
-                        && source.contains(',')
-                        && matches!((&**expansion, word.pieces.get(at + 1)), (Expansion::Parameter(parameter), Some(Piece::Bare(next))) if next.contains(['{', '}']) && !source.contains(&format!("${{{}", parameter.name)) && next.starts_with(|c: char| matches!(c, '{' | '}' | ',')))
-                    {
+                    if splits && !quoted && is_named_by_braces(expansion, word.pieces.get(at + 1)) {
                         expanded = Expanded::One(Choices::hole(hole::SECRET));
                     }
                     match splits {
@@ -250,6 +262,8 @@ impl Analyzer<'_> {
                 }
                 "" => self.variable("HOME", state).values,
                 "+" => self.variable("PWD", state).values,
+                // Somebody's home folder, which is as bad to remove as what an empty variable leaves.
+                _ if toolgate_syntax::is_name(user) => Choices::one(Value::with_holes(format!("/{}", hole::ANY))),
                 _ => Choices::unknown(),
             };
             if user.starts_with('[') {

@@ -43,7 +43,7 @@ impl Glob {
         match names[..] {
             _ if pattern.is_whole_folder() => vec![Self::literal(&pattern.base)],
             // A bare name matches at any depth. Only as a literal path is it covered before it exists.
-            [name] if pattern.relative => {
+            [name] if pattern.floats => {
                 let at_top = is_literal(&name).then(|| Self::literal(&paths::join(&pattern.base, &segment(name))));
                 at_top.into_iter().chain([below(format!("**/{name}"))]).collect()
             }

@@ -1,8 +1,8 @@
 //! Which past calls deserve a second look.
 
-use crate::credentials;
 use serde::Serialize;
 use toolgate_engine::decision::PartReport;
+use toolgate_engine::paths::credentials;
 use toolgate_engine::{Code, Danger, Decision, Engine, Verdict, paths};
 use toolgate_programs::{Does, Role};
 
