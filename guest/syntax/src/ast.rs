@@ -207,7 +207,9 @@ pub enum Operation {
     },
     /// `:offset:length`, both arithmetic.
     Slice(Word),
-    /// `/`, `^`, `,`, and the harmless `@` forms.
+    /// `^`, `^^`, `,` and `,,`, with no pattern.
+    Case,
+    /// `/`, a change of case by a pattern, and the harmless `@` forms.
     Transform(Word),
 }
 

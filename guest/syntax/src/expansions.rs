@@ -183,6 +183,7 @@ impl Parser<'_> {
                 let longest = self.eat(if operator == b'#' { "#" } else { "%" });
                 Operation::Trim { from_end: operator == b'%', longest, pattern: self.braced_word(quoted)? }
             }
+            b'^' | b',' if ["^}", "^^}", ",}", ",,}"].iter().any(|form| self.eat(form)) => Operation::Case,
             b'/' | b'^' | b',' => Operation::Transform(self.braced_word(quoted)?),
             b'@' if ["@Q}", "@U}", "@L}", "@u}", "@E}"].iter().any(|form| self.eat(form)) => {
                 Operation::Transform(Word::default())

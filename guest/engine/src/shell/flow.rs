@@ -1,8 +1,7 @@
-//! Lists, pipelines, branches, loops and functions.
+//! Lists, pipelines, branches and loops.
 
+use super::Analyzer;
 use super::state::{ARGUMENTS, Choices, Exit, Function, State, Variable};
-use super::streams::Stream;
-use super::{Analyzer, Context};
 use crate::decision::Code;
 use toolgate_syntax::ast::{Arm, Chain, Command, Join, Kind, List, Pipeline, Span, Word};
 use toolgate_value::{Arg, Value};
@@ -18,23 +17,6 @@ pub(super) struct Frame {
     pub escaped: Option<State>,
     /// Variables that it made local, with their values outside.
     pub shadowed: Vec<(String, Variable)>,
-}
-
-/// Code that runs at a time that is not known: traps, and functions that the call never calls.
-#[derive(Default)]
-pub(super) struct Deferred {
-    functions: Vec<(Function, Context)>,
-    pub traps: Vec<Trap>,
-    /// Stands for every state since the first was set.
-    history: Option<State>,
-}
-
-pub(super) struct Trap {
-    pub text: Value,
-    pub span: Span,
-    pub context: Context,
-    /// The script goes on afterwards.
-    pub returns: bool,
 }
 
 impl Analyzer<'_> {
@@ -96,7 +78,7 @@ impl Analyzer<'_> {
         if pipeline.negated { Exit { ok: exit.failed, failed: exit.ok } } else { exit }
     }
 
-    fn follow_command(&mut self, command: &Command, mut state: State) -> Exit {
+    pub(super) fn follow_command(&mut self, command: &Command, mut state: State) -> Exit {
         if !self.spend(32) {
             return Exit::either(state);
         }
@@ -307,48 +289,6 @@ impl Analyzer<'_> {
     pub(super) fn escape(&mut self, state: &State, far: bool) {
         for frame in self.frames.iter_mut().rev().take(if far { usize::MAX } else { 1 }) {
             frame.escaped = Some(frame.escaped.take().into_iter().fold(state.clone(), State::or));
-        }
-    }
-
-    pub(super) fn call_function(&mut self, function: &Function, args: Vec<Arg>, mut state: State) -> Exit {
-        if self.frames.iter().any(|frame| frame.function.as_ref() == Some(function)) {
-            self.lose_track(Code::Substitution);
-            return Exit::either(state);
-        }
-        self.deferred.functions.retain(|(other, _)| other != function);
-        let outside = Variable::array(self.elements(ARGUMENTS, &state));
-        state.set(ARGUMENTS, Variable::array(args));
-        self.frames.push(Frame { function: Some(function.clone()), ..Frame::default() });
-        let exit = self.nested(|analyzer| {
-            analyzer.context.script = function.script.clone();
-            analyzer.follow_command(&function.body, state)
-        });
-        let frame = self.frames.pop().unwrap_or_default();
-        let exit = frame.escaped.into_iter().map(Exit::either).fold(exit, Exit::or);
-        exit.map(|mut state| {
-            state.set(ARGUMENTS, outside.clone());
-            // The `local` may not have been reached, so the inner value may last too.
-            for (name, outer) in &frame.shadowed {
-                state.set(name, outer.or(&self.variable(name, &state)));
-            }
-            state
-        })
-    }
-
-    pub(super) fn follow_deferred(&mut self) {
-        while let Some(state) = self.deferred.history.clone().filter(|_| self.spend(0)) {
-            let Some(Trap { text, span, context, returns }) = self.deferred.traps.pop() else {
-                let Some((function, context)) = self.deferred.functions.pop() else { return };
-                self.context = Context { stdin: Stream::Unknown, ..context };
-                self.call_function(&function, vec![Arg::anything()], state);
-                continue;
-            };
-            self.context = Context { stdin: Stream::Unknown, ..context };
-            let after = self.follow_text(&text, &span, state.clone(), Code::Substitution).merged();
-            if returns && !after.is_dead && !state.covers(&after) {
-                self.lose_track(Code::Substitution);
-            }
-            self.flush(&span);
         }
     }
 }

@@ -122,6 +122,12 @@ impl Analyzer<'_> {
                 };
                 if values.iter().all(is_word) { Choices::hole(hole::WORD).or_empty() } else { values.scrambled() }
             }
+            Operation::Case => {
+                let is_word = |value: &Value| {
+                    !value.as_str().is_empty() && value.as_str().chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+                };
+                if values.iter().all(is_word) { Choices::hole(hole::WORD) } else { values.scrambled() }
+            }
             Operation::Transform(word) => values.or(&self.expand_text(word, state)).scrambled(),
         };
         if is_several {

@@ -74,7 +74,9 @@ impl Analyzer<'_> {
         let output = match reading.program() {
             "find" if !reading.uses.is_empty() || invocation.args.len() == 1 => self.follow_find(at, invocation, state),
             "git" => self.follow_git(at, &mut reading, invocation, &inside),
-            "mktemp" if reading.opaque.is_none() && reading.uses.is_empty() => self.make_temporary(&mut reading, state),
+            "mktemp" if reading.opaque.is_none() && reading.uses.iter().all(|used| used.role == Role::Text) => {
+                self.make_temporary(&mut reading, state)
+            }
             _ => {
                 self.touch_arguments(&reading, &inside.cwd, &state.cwd);
                 self.follow_small_programs(&reading, invocation, &mut inside)
@@ -159,7 +161,7 @@ impl Analyzer<'_> {
         match reading.name.as_str() {
             "test" => self.follow_test_command(args, invocation.span, state),
             "printf" => return self.format(args, invocation.span, state),
-            "echo" => return echoed(args, &state.cwd),
+            "echo" => return super::printing::echoed(args, &state.cwd),
             "true" | "false" => return Stream::Text(Choices::one(Value::default())),
             _ => return self.output_of(reading, &invocation.args, state),
         }
@@ -170,32 +172,10 @@ impl Analyzer<'_> {
     fn make_temporary(&mut self, reading: &mut Reading, state: &State) -> Stream {
         let folder =
             if state.get("TMPDIR").is_some() { hole::ANY.into() } else { self.engine.places.temporary.clone() };
-        let path = Value::with_holes(paths::join(&folder, super::files::TEMPORARY_NAME));
+        let suffix = reading.values("--suffix").last().map_or("", Value::as_str);
+        let path = Value::with_holes(paths::join(&folder, super::files::TEMPORARY_NAME) + suffix);
         self.touch(Touch::new(Access::Create, path.clone()), &state.cwd);
         reading.does = Does::Edit;
         Stream::line(&Choices::one(path))
-    }
-}
-
-/// What `echo` prints. Shells differ on its options and on backslashes.
-fn echoed(args: &[Arg], cwd: &Choices) -> Stream {
-    let is_unclear = |arg: &Arg| arg.value.as_str().contains('\\') || arg.many;
-    match args {
-        [only] if only.value.has_glob() && !only.many && !only.value.has_unknown() => {
-            Stream::Paths { lines: Choices::one(only.value.clone()), cwd: cwd.clone() }
-        }
-        _ if args.iter().any(is_unclear)
-            || args.first().is_some_and(|first| {
-                matches!(first.value.as_str(), "-" | "-n" | "-e" | "-E")
-                    || first
-                        .value
-                        .prefix()
-                        .strip_prefix('-')
-                        .is_some_and(|letters| letters.chars().all(|c| "neE".contains(c)))
-            }) =>
-        {
-            Stream::Unknown
-        }
-        _ => Stream::line(&Choices::one(super::inner::joined(args))),
     }
 }

@@ -38,7 +38,7 @@ impl Analyzer<'_> {
         let is_declaration = words
             .first()
             .and_then(Word::bare)
-            .is_some_and(|name| super::builtins::is_declaration(name) && state.function(name).is_none());
+            .is_some_and(|name| super::declarations::is_declaration(name) && state.function(name).is_none());
         let lists = self.expand_arguments(words, is_declaration, &mut state);
         self.check_name(words.first(), &lists);
         let inner_parts = first_part..self.parts.len();

@@ -165,13 +165,7 @@ impl Analyzer<'_> {
                 }
                 _ => Stream::Unknown,
             },
-            ("stat", _)
-                if args.len() == 4
-                    && matches!((args[1].value.as_str(), args[2].value.as_str()), ("-c", "%s" | "%Y"))
-                    && !args[3].many =>
-            {
-                Stream::line(&Choices::hole(hole::NUMBER).or_empty())
-            }
+            ("stat", _) if prints_size_or_time(args) => Stream::line(&Choices::hole(hole::NUMBER).or_empty()),
             (_, Prints::Numbered) if paths().count() <= 1 && operand_is_single(reading, args) => {
                 Stream::Lines(Choices::one(Value::with_holes(format!("{}:{}", hole::NUMBER, hole::ANY))))
             }
@@ -190,6 +184,15 @@ impl Analyzer<'_> {
             _ => Stream::Unknown,
         }
     }
+}
+
+/// Whether this is `stat -c %s FILE`, or the like.
+fn prints_size_or_time(args: &[Arg]) -> bool {
+    let [_, options @ .., file] = args else { return false };
+    let format: String = options.iter().map(|option| option.value.as_str()).collect();
+    // Given BSD's `-f`, GNU stat prints a few fixed words and the name, and a plain name can do no harm.
+    let is_plain = file.value.as_str().chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c));
+    !file.many && (matches!(&*format, "-c%s" | "-c%Y") || (is_plain && matches!(&*format, "-f%z" | "-f%m" | "-f%B")))
 }
 
 /// Whether this is `sed -n 3p` or `sed -n 3,5p`.
