@@ -60,7 +60,10 @@ def transcripts() -> Iterator[str]:
     for name, fields in CALLS:
         lines = [
             {"type": "user", "cwd": "/srv/project", "permissionMode": "auto", "message": {"content": typed}},
-            {"type": "assistant", "message": {"content": [{"type": "tool_use", "id": "1", "name": name, "input": fields}]}},
+            {
+                "type": "assistant",
+                "message": {"content": [{"type": "tool_use", "id": "1", "name": name, "input": fields}]},
+            },
             {"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": "1", "is_error": True}]}},
             {"type": "attachment", "attachment": {"type": "queued_command", "prompt": "Go on."}},
         ]

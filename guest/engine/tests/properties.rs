@@ -32,7 +32,7 @@ const RULES: &str =
     Bash(npm test) · Bash(make) · Bash(* --release) · Bash(banned:*) · Bash(tool:*) · Bash(sudo:*) · Bash(python3:*)
     Bash(echo:*) · Bash(cat a) · Bash(ls * | xargs *) · Query(gh) · Query(localhost) · Read · Edit · Read(.env)
     Read(private/**) · Read(**/*.pem) · Read(~/.ssh/**) · Read(//srv/outside/**) · Read(//**) · Read(d/**) · Edit(d/**)
-    Edit(locked/**) · Edit(//tmp/**) · Edit(.git/**) · Edit(**) · Write(new)";
+    Edit(locked/**) · Edit(//tmp/**) · Edit(.git/**) · Edit(**) · Write(new) · Tooléé*";
 
 fn pick(rng: &mut Rng, table: &'static str) -> &'static str {
     let entries: Vec<_> = table.split(['·', '\n']).map(str::trim).collect();

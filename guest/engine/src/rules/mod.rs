@@ -155,7 +155,7 @@ impl Rule {
             let own = own.replace('.', "_");
             let below = tool.strip_prefix(own.as_str()).and_then(|rest| rest.strip_prefix("__"));
             // `mcp__a` could be a prefix of the server `a__v2`, which an allow must not reach.
-            let is_server = !own["mcp__".len().min(own.len())..].contains("__");
+            let is_server = !own.strip_prefix("mcp__").unwrap_or(&own).contains("__");
             return below.is_some_and(|rest| restricts || (is_server && !rest.contains("__")))
                 || wildcard::matches(&stars(&own), tool);
         }
