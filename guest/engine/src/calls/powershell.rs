@@ -108,8 +108,10 @@ pub(crate) fn analyze(engine: &Engine, command: &str, cwd: &str) -> Call {
                     && (c != '&' || command[at + 1..].starts_with('&') || command[..at].ends_with('&'));
                 words.extend(word.take());
                 if !words.is_empty() {
-                    let span = start + command[start..at].len() - command[start..at].trim_start().len()
-                        ..start + command[start..at].trim_end().len();
+                    // Only what parts words is trimmed, since a word may consist of other white space.
+                    let typed = command[start..at].trim_start_matches([' ', '\t']);
+                    let begin = at - typed.len();
+                    let span = begin..begin + typed.trim_end_matches([' ', '\t']).len();
                     let part = plain_part(engine, std::mem::take(&mut words), cwd);
                     call.parts.push(Part {
                         typed: Some((script.clone(), span.clone())),
