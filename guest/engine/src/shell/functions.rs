@@ -61,7 +61,7 @@ impl Analyzer<'_> {
             };
             self.context = Context { stdin: Stream::Unknown, ..context };
             let after = self.follow_text(&text, &span, state.clone(), Code::Substitution).merged();
-            if returns && !after.is_dead && !state.covers(&after) {
+            if returns && !after.is_dead && after != state {
                 self.lose_track(Code::Substitution);
             }
             self.flush(&span);
