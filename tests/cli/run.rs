@@ -5,6 +5,7 @@ use crate::support::{TOOLGATE, World, run};
 use rexpect::session::{PtySession, spawn_command};
 use serde_json::json;
 use std::fs;
+use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 const LOCAL: &str = ".claude/settings.local.json";
@@ -12,6 +13,14 @@ const LOCAL: &str = ".claude/settings.local.json";
 /// Gives the session at its prompt, and what was shown before it.
 fn prompted(mut command: Command) -> (PtySession, String) {
     command.env("NO_COLOR", "1");
+    // A test run in the background inherits an ignored SIGINT, which a person's terminal does not.
+    let heed_interrupts = || {
+        // SAFETY: `signal` is safe to call between fork and exec.
+        unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
+        Ok(())
+    };
+    // SAFETY: the closure neither allocates nor takes a lock.
+    unsafe { command.pre_exec(heed_interrupts) };
     let mut session = spawn_command(command, Some(120_000)).unwrap();
     let shown = session.exp_string("[N]o: ").unwrap();
     (session, shown)
