@@ -73,7 +73,8 @@ def test_a_hook_that_times_out_is_killed_with_what_it_started(world: World) -> N
 
 def test_a_hook_ends_with_a_process_that_is_interrupted(world: World) -> None:
     program = f"""
-import contextlib, toolgate
+import contextlib, signal, toolgate
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits it ignored.
 gate = toolgate.Gate(hooks=True, settings={with_hook("sleep 0.5; kill -INT $PPID; sleep 1; touch survived")})
 with contextlib.suppress(KeyboardInterrupt):
     print(gate.check("Bash", {{"command": "make"}}))
