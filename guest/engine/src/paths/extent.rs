@@ -99,7 +99,7 @@ impl Extent {
             let extend = |folder: &str| normalize(&join(folder, pattern));
             extent.spelled = Some(Spot { name: extend(&start.name), real: extend(&start.real), is_folder: false });
             if extent.open_tail.is_none() {
-                extent.cut_short |= !expand(start, pattern, keeps_link, view, &mut extent.found);
+                extent.cut_short |= !expand(start, pattern, touch.access, keeps_link, view, &mut extent.found);
                 // A glob that matches nothing stays as it was typed, as in `app/[id]`.
                 extent
                     .found
@@ -230,7 +230,7 @@ fn unfollowed(path: &str, view: &View) -> Option<Spot> {
 }
 
 /// Adds what `pattern` matches below `start` to `found`. False if it could not see everything.
-fn expand(start: Spot, pattern: &str, keeps_link: bool, view: &View, found: &mut Vec<Spot>) -> bool {
+fn expand(start: Spot, pattern: &str, access: Access, keeps_link: bool, view: &View, found: &mut Vec<Spot>) -> bool {
     let mut frontier = vec![start];
     let mut complete = true;
     let mut segments = names(pattern).peekable();
@@ -249,6 +249,13 @@ fn expand(start: Spot, pattern: &str, keeps_link: bool, view: &View, found: &mut
             };
             let followed = |name: &str| located(name).map(|(real, entry)| child(name, real, entry == Entry::Folder));
             if hole::first(segment).is_none() {
+                // What is not there yet cannot be read, but it can be made.
+                let made = matches!(access, Access::Create | Access::Write)
+                    .then(|| view.locate_from(&folder.real, segment))
+                    .flatten();
+                found.extend(
+                    made.filter(|(_, entry)| *entry == Entry::Missing).map(|(real, _)| child(segment, real, false)),
+                );
                 next.extend(followed(segment));
             } else if segment.starts_with(hole::DEEP) {
                 complete &= view.walk(&folder.real, (), |(), parent, name, kind| {

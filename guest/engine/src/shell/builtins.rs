@@ -184,7 +184,7 @@ impl Analyzer<'_> {
             ("trap", _) => {
                 let args = &args[usize::from(texts.first() == Some(&"--"))..];
                 if let [text, signals @ ..] = args
-                    && (text.many || (!signals.is_empty() && !text.value.as_str().starts_with('-')))
+                    && (text.many || (!signals.is_empty() && !matches!(text.value.as_str(), "-" | "-p" | "-l")))
                 {
                     let context = super::Context {
                         outer: Some(Outer { part: at, at: None, vouches: false }),

@@ -30,8 +30,7 @@ fn is_free(path: &str, access: Access) -> bool {
     let is_descriptor =
         path.strip_prefix("/dev/fd/").is_some_and(|number| number.bytes().all(|byte| byte.is_ascii_digit()));
     (matches!(path, "/dev/null" | PIPE) && access != Access::Delete)
-        || (!access.changes()
-            && (is_descriptor || matches!(path, "/dev/stdin" | "/dev/zero" | "/dev/random" | "/dev/urandom")))
+        || (!access.changes() && (is_descriptor || path == "/dev/stdin"))
 }
 
 pub(super) fn is_output_stream(touch: &Touch) -> bool {
