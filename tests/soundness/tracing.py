@@ -25,6 +25,9 @@ STRACE = [
 ]
 # These open a file only to ask about it.
 OPEN_WITHOUT_READING = ("df", "lsattr")
+# To put a name to a user, the C library reads its switch and then, in its own manner, one of these.
+NAME_SWITCH = "/etc/nsswitch.conf"
+NAME_FILES = ("/etc/passwd", "/etc/group")
 
 CALL = re.compile(r"^(\d+) +(\w+)\((.*)\) += (-?\d+)(?:<([^>]*)>)?", re.MULTILINE)
 STRING = re.compile(r'"([^"]*)"')
@@ -90,6 +93,8 @@ def events(calls: list[tuple[str, str, str, str, str]]) -> Iterator[Event]:
     folders: dict[str, str] = {}
     programs: dict[str, str] = {}
     last_named: dict[str, str] = {}
+    not_started: dict[str, str] = {}
+    resolving_names: set[str] = set()
     for pid, name, arguments, result, opened in calls:
         succeeded = not result.startswith("-")
         if name == "socket":
@@ -106,8 +111,17 @@ def events(calls: list[tuple[str, str, str, str, str]]) -> Iterator[Event]:
         path = decode(opened) or os.path.normpath(os.path.join(folder, strings[0]))
         if name in OPENS:
             last_named[pid] = strings[0]
-        if name == "execve" and succeeded:
+            if path == NAME_SWITCH:
+                resolving_names.add(pid)
+            looks_up_name = path in NAME_FILES and pid in resolving_names and arguments.endswith("O_RDONLY|O_CLOEXEC")
+            # When a program will not start, the shell opens it to see whether its interpreter is to blame.
+            if looks_up_name or not_started.pop(pid, None) == path:
+                continue
+        if name == "execve" and not succeeded:
+            not_started[pid] = path
+        elif name == "execve":
             programs[pid] = os.path.basename(path)
+            resolving_names.discard(pid)
             yield Event("run", path, arguments=tuple(strings[2:]))
         elif name == "getdents64":
             # zsh finds the working directory by listing `..` again and again. A glob opens `../` instead.
