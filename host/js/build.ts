@@ -1,12 +1,10 @@
 // Turns the committed component into JavaScript. `tsc` then compiles the host around it.
 
 import { transpileBytes, writeFiles } from "@bytecodealliance/jco-transpile";
-import lzma from "lzma-native";
 import { cp, readFile, rm, writeFile } from "node:fs/promises";
 import { basename } from "node:path";
-import { buffer } from "node:stream/consumers";
-import { promisify } from "node:util";
-import { gzip } from "node:zlib";
+import { gzipSync } from "node:zlib";
+import { packXz } from "./xz.js";
 
 const GENERATED = "src/generated";
 
@@ -25,25 +23,23 @@ const { files } = await transpileBytes(await readFile("../../guest/toolgate.wasm
   variantsInlineCases: true,
   wasiShim: false,
 });
+await writeFiles(files);
 
-const isCore = ([path]: [string, Uint8Array]) => path.endsWith(".wasm");
-await writeFiles(Object.fromEntries(Object.entries(files).filter((file) => !isCore(file))));
+const isCore = (path: string) => path.endsWith(".wasm");
+const cores = Object.entries(files).filter(([path]) => isCore(path));
 
 // The core modules travel as text in a JavaScript module, which every bundler can follow unaided.
 // Node unpacks gzip fastest, and xz is the smaller download for a browser.
-const packers = {
-  gzip: (bytes: Buffer) => promisify(gzip)(bytes),
-  xz: (bytes: Buffer) => buffer(lzma.createCompressor().end(bytes)),
-};
+const packers = { gzip: (bytes: Uint8Array) => gzipSync(bytes).toString("base64"), xz: packXz };
 for (const [format, pack] of Object.entries(packers)) {
   const packed: Record<string, string> = {};
-  for (const [path, bytes] of Object.entries(files).filter(isCore)) {
-    packed[basename(path)] = (await pack(Buffer.from(bytes))).toString("base64");
-  }
+  for (const [path, bytes] of cores) packed[basename(path)] = await pack(bytes);
   await writeFile(`${GENERATED}/cores-${format}.js`, `export default ${JSON.stringify(packed)};\n`);
   await writeFile(
     `${GENERATED}/cores-${format}.d.ts`,
     "declare const cores: Record<string, string>;\nexport default cores;\n",
   );
 }
-await cp(GENERATED, "dist/generated", { recursive: true });
+await cp(GENERATED, "dist/generated", { recursive: true, filter: (path) => !isCore(path) });
+
+for (const name of ["LICENSE-APACHE", "LICENSE-MIT", "NOTICE"]) await cp(`../../${name}`, name);

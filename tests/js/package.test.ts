@@ -7,6 +7,9 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { ROOT, World } from "./support/world.js";
 
+const LICENCES = ["LICENSE-APACHE", "LICENSE-MIT", "NOTICE"];
+const read = (...path: string[]) => readFileSync(join(...path), "utf8");
+
 // Without what `npm test` adds, which would lend this checkout's tools to the build.
 const env = {
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_config_(local_)?prefix$/.test(name))),
@@ -21,7 +24,7 @@ function run(cwd: string, program: string, ...args: string[]): string {
 
 /** Makes the world's project a fresh clone of the files that the package is built from. */
 function clone(world: World): void {
-  const wanted = ["package*.json", "tsconfig*.json", ".npmrc", ".gitignore", "host/js", "host/preview"];
+  const wanted = ["package*.json", "tsconfig*.json", ".npmrc", ".gitignore", "host/js", "host/preview", ...LICENCES];
   const files = run(ROOT, "git", "ls-files", "--cached", "--others", "--exclude-standard", ...wanted).split("\n");
   for (const file of [...files, "guest/toolgate.wasm"]) cpSync(join(ROOT, file), join(world.project, file));
   run(world.project, "git", "add", "--all");
@@ -32,6 +35,7 @@ function installAndDecide(world: World, source: string): string {
   const app = world.write("../app/");
   world.write("../app/package.json", { type: "module" });
   run(app, "npm", "install", "--prefer-offline", "--no-audit", source);
+  for (const name of LICENCES) assert.equal(read(app, "node_modules/toolgate", name), read(ROOT, name));
   const script = `
     import { createGate } from "toolgate";
     import "toolgate/claude";
@@ -60,12 +64,19 @@ test("an install from the repository's URL decides a call", () => {
 
 test("the root's manifest describes the same package as host/js's", () => {
   const published = (folder: string) => {
-    const text = readFileSync(join(ROOT, folder, "package.json"), "utf8").replaceAll("host/js/dist", "dist");
-    const { name, version, license, engines, exports, files, dependencies } = JSON.parse(text) as Record<
-      string,
-      unknown
-    >;
-    return { name, version, license, engines, exports, files, dependencies };
+    const text = read(ROOT, folder, "package.json").replaceAll("host/js/dist", "dist");
+    const manifest = JSON.parse(text) as Record<string, unknown>;
+    return ["name", "version", "license", "engines", "exports", "files", "dependencies"].map((key) => manifest[key]);
   };
   assert.deepEqual(published("."), published("host/js"));
+});
+
+test("the notice names each crate in the component", () => {
+  const linked = ["--package=toolgate-component", "--target=wasm32-unknown-unknown", "--edges=normal,no-proc-macro"];
+  const crates = run(ROOT, "cargo", "tree", "--locked", "--prefix=none", ...linked).match(/^(?!toolgate)\S+/gm);
+  const named = new Set(read(ROOT, "NOTICE").split(/[\s,]+/));
+  assert.deepEqual(
+    crates?.filter((name) => !named.has(name)),
+    [],
+  );
 });

@@ -1,8 +1,9 @@
+import { compile, type Compiled } from "./compile.js";
 import { Errands } from "./errands.js";
 import { causeOf, RefusalError } from "./errors.js";
 import type { Tally } from "./generated/interfaces/toolgate-engine-services.js";
 import type { Root } from "./generated/toolgate.js";
-import { compile, type Compiled, Instance } from "./instance.js";
+import { Instance } from "./instance.js";
 import type { Platform } from "./platform.js";
 import { type HeldRules, type Setup, setUp } from "./setup.js";
 import type * as T from "./types.js";

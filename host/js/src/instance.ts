@@ -1,24 +1,10 @@
+import type { Compiled } from "./compile.js";
 import { type Answer, type Errands, failure } from "./errands.js";
 import type { Tally } from "./generated/interfaces/toolgate-engine-services.js";
 import { type ImportObject, instantiate, type Root } from "./generated/toolgate.js";
 import type { Platform } from "./platform.js";
 import type { Setup } from "./setup.js";
 import type { HookCall, ModelCall } from "./types.js";
-
-/** The component's core modules, by name. */
-export type Compiled = Record<string, WebAssembly.Module>;
-
-let compiled: Promise<Compiled> | undefined;
-
-/** Compiles the component, once for all gates. */
-export function compile(platform: Platform): Promise<Compiled> {
-  compiled ??= Promise.all(
-    Object.entries(platform.cores).map(
-      async ([name, text]) => [name, await WebAssembly.compile(await platform.unpack(text))] as const,
-    ),
-  ).then((modules) => Object.fromEntries(modules));
-  return compiled;
-}
 
 function attempt<T>(question: () => T): Answer<T> {
   try {
@@ -58,7 +44,7 @@ export class Instance {
     };
     // The bindings look imports up without their version and take whole results, though their types say neither.
     const imports = { "toolgate:engine/disk": disk, "toolgate:engine/services": services } as unknown as ImportObject;
-    this.exports = instantiate((name) => modules[name] as WebAssembly.Module, imports);
+    this.exports = instantiate((name) => modules.get(name) as WebAssembly.Module, imports);
   }
 
   /** Configures the engine but reads no settings yet, which is enough to word a failure. */

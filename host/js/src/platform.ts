@@ -6,14 +6,15 @@ import type { GateOptions, HookRunner } from "./types.js";
 /** `wit/disk.wit`, where a failure is a thrown error. */
 export type Disk = Pick<typeof imported, "read" | "inspect" | "entries">;
 
+/** The component's core modules, by file name. */
+export type Cores = Map<string, BufferSource>;
+
 export interface Platform {
   /** Fills in `cwd`, `home` and the like. */
   withDefaults(options: GateOptions): GateOptions;
   /** Where managed settings live. */
   system: "linux" | "macos";
-  /** The component's core modules by name, each for `unpack`. */
-  cores: Record<string, string>;
-  unpack(text: string): BufferSource | Promise<BufferSource>;
+  cores(): Cores | Promise<Cores>;
   disk: Disk;
   /** Notes how `path` is now, and gives a test for whether it may have changed since. */
   stamp(path: string): () => boolean;

@@ -2,9 +2,7 @@ import { render } from "preact";
 import { createGate } from "toolgate";
 import { App } from "./app.js";
 import { OPENING } from "./example.js";
-import { messageOf } from "./text.js";
-
-const root = document.getElementById("app") ?? document.body;
+import { root, showFailure } from "./root.js";
 
 // A file dropped beside a panel would replace the page, and with it all that was typed.
 for (const type of ["dragover", "drop"] as const) {
@@ -13,8 +11,6 @@ for (const type of ["dragover", "drop"] as const) {
   });
 }
 
-try {
-  render(<App gate={await createGate()} opening={OPENING} />, root);
-} catch (error) {
-  root.textContent = `toolgate could not start in this browser: ${messageOf(error)}`;
-}
+createGate()
+  .then((gate) => render(<App gate={gate} opening={OPENING} />, root))
+  .catch(showFailure);

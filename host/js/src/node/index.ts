@@ -1,11 +1,10 @@
 // The package's entry in Node.
 
 import { resolve } from "node:path";
-import { gunzipSync } from "node:zlib";
 import { Gate } from "../gate.js";
-import cores from "../generated/cores-gzip.js";
 import type { Platform } from "../platform.js";
 import type { GateOptions } from "../types.js";
+import { cores } from "./cores.js";
 import * as disk from "./disk.js";
 import { stamp } from "./stamp.js";
 
@@ -19,7 +18,6 @@ function node(folder: string): Platform {
     },
     system: process.platform === "darwin" ? "macos" : "linux",
     cores,
-    unpack: (text) => gunzipSync(Buffer.from(text, "base64"), { chunkSize: 1 << 20 }),
     disk,
     stamp,
     runHook: async (call, signal) => (await import("./hooks.js")).runHook(call, signal),

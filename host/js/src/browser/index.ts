@@ -1,12 +1,11 @@
 // The package's entry wherever there is no file system.
 
-import { XzReadableStream } from "xz-decompress";
-import { Gate } from "./gate.js";
-import cores from "./generated/cores-xz.js";
-import type { Platform } from "./platform.js";
-import type { GateOptions } from "./types.js";
+import { Gate } from "../gate.js";
+import type { Platform } from "../platform.js";
+import type { GateOptions } from "../types.js";
+import { cores } from "./cores.js";
 
-export * from "./api.js";
+export * from "../api.js";
 
 const lacks = (what: string) => (): never => {
   throw new Error(`a browser cannot ${what}`);
@@ -22,11 +21,6 @@ const browser: Platform = {
   }),
   system: "linux",
   cores,
-  unpack(text) {
-    const packed = atob(text);
-    const bytes = new Uint8Array(packed.length).map((_, index) => packed.charCodeAt(index));
-    return new Response(new XzReadableStream(new Blob([bytes]).stream())).arrayBuffer();
-  },
   disk: { read: noDisk, inspect: noDisk, entries: noDisk },
   stamp: noDisk,
   runHook: lacks("run a program, so `hooks` must be a function"),
