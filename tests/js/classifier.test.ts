@@ -4,6 +4,7 @@ import type { ServerResponse } from "node:http";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { GateOptions, ModelClient, ModelReply } from "toolgate";
+import { canUseTool, preToolUse } from "toolgate/claude";
 import { serve } from "./support/server.js";
 import { bash, brief, World } from "./support/world.js";
 
@@ -42,6 +43,22 @@ test("each stage is called once, even as the transcript grows", async () => {
   const decision = await check();
   assert.deepEqual([brief(decision), decision.outcome, calls], ["deny classifier", "blocked", 2]);
   assert.match(decision.message, /Nobody asked for it/);
+});
+
+test("through the SDK's adapters, the classifier reads a subagent's transcript too", async () => {
+  using world = new World();
+  const sawSubagent: boolean[] = [];
+  const { gate, transcript_path } = await inAutoMode(world, {
+    classify({ body }) {
+      sawSubagent.push(body.includes("Only stage it"));
+      return says(PASS);
+    },
+  });
+  world.write("transcript/subagents/agent-a1.jsonl", userSays("Only stage it."));
+  const call = bash("./deploy", { cwd: world.project, permission_mode: "auto", transcript_path, agent_id: "a1" });
+  await preToolUse(gate)({ hook_event_name: "PreToolUse", tool_use_id: "t1", ...call });
+  await canUseTool(gate)("Bash", { command: "./deploy" }, { signal: new AbortController().signal, toolUseID: "t1" });
+  assert.deepEqual(sawSubagent, [true, true]);
 });
 
 test("checks that wait side by side each get their own answer", async () => {

@@ -105,8 +105,32 @@ test("canUseTool denies an ask unless the person plainly approves", async () => 
   });
 });
 
-test("canUseTool leaves a call to the person when the client holds an ask rule for it", async () => {
+test("canUseTool leaves a call to the person when the client wants one to see it", async () => {
   using world = new World();
-  const options = { signal: new AbortController().signal, matchedAskRule: { toolName: "Bash" } };
-  assert.equal((await canUseTool(await world.gate())("Bash", { command: "ls" }, options)).behavior, "deny");
+  const callback = canUseTool(await world.gate());
+  const { signal } = new AbortController();
+  const answer = async (prompt: object) => (await callback("Bash", { command: "ls" }, { signal, ...prompt })).behavior;
+  assert.equal(await answer({}), "allow");
+  assert.equal(await answer({ matchedAskRule: { toolName: "Bash" } }), "deny");
+  assert.equal(await answer({ autoModeUnchecked: true }), "deny");
+});
+
+test("settings that could not be opened for a while are read once they can", () => {
+  using world = new World();
+  world.write(".claude/settings.json", { permissions: { allow: ["Bash(make:*)"] } });
+  const script = `
+    import { closeSync, openSync } from "node:fs";
+    import { createGate } from "toolgate";
+    const gate = await createGate({ project: process.argv[1] });
+    const code = async () => (await gate.check(${JSON.stringify(bash("make"))})).code;
+    const files = [];
+    try { for (;;) files.push(openSync("/dev/null")); } catch {}
+    gate.reload();
+    const starved = await code();
+    for (const file of files) closeSync(file);
+    console.log(starved, await code());`;
+  const node = [process.execPath, "--input-type=module", "-e", script, world.project];
+  const options = { cwd: ROOT, env: { HOME: world.home }, encoding: "utf8" } as const;
+  const output = execFileSync("/bin/sh", ["-c", 'ulimit -n 200; exec "$@"', "sh", ...node], options);
+  assert.equal(output, "broken-settings covered\n");
 });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { createGate, type GateOptions, type Mode, RefusalError } from "toolgate";
+import { createGate, type GateOptions, type Mode, RefusalError, type Rules } from "toolgate";
 import { bash, brief, linesOf, ROOT, World } from "./support/world.js";
 
 test("whole decisions are those of `toolgate check`", async () => {
@@ -72,6 +72,27 @@ test("a bad option is refused by name, and changes nothing", async () => {
   assert.throws(() => gate.setMode("yolo" as Mode), /yolo/);
   assert.throws(() => gate.nextMode("yolo" as Mode), RefusalError);
   assert.equal(brief(await gate.check(bash("touch a"))), "deny plan-mode");
+});
+
+test("rules of no known kind are refused, not dropped", async () => {
+  using world = new World();
+  const gate = await world.gate();
+  for (const rules of [{ denny: ["Bash(ls:*)"] }, ["Bash(ls:*)"]] as Rules[]) {
+    assert.throws(() => gate.addSessionRules(rules), { name: "RefusalError", message: /allow.*ask.*deny/ });
+    assert.throws(() => gate.setRules("command", rules), RefusalError);
+  }
+});
+
+test("a gate keeps the settings that it was given, whatever becomes of the object", async () => {
+  using world = new World();
+  const permissions = { deny: ["Bash(ls:*)"] };
+  const gates = [await world.gate({ settings: { permissions } }), await world.gate()];
+  gates[1]?.configure({ sources: [{ source: "cli", json: { permissions } }] });
+  permissions.deny.pop();
+  for (const gate of gates) {
+    gate.addSessionRules({ allow: ["Bash(make:*)"] });
+    assert.equal(brief(await gate.check(bash("ls"))), "deny deny-rule");
+  }
 });
 
 test("status, findings and the sandbox profile", async () => {

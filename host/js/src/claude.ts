@@ -18,10 +18,18 @@ export interface CanUseToolOptions {
 export type PermissionResult =
   { behavior: "allow"; updatedInput: Record<string, unknown> } | { behavior: "deny"; message: string };
 
+/** What the client says of its prompt. */
+export interface Prompt {
+  signal: AbortSignal;
+  toolUseID?: string;
+  matchedAskRule?: unknown;
+  autoModeUnchecked?: boolean;
+}
+
 export type CanUseTool = (
   toolName: string,
   input: Record<string, unknown>,
-  options: { signal: AbortSignal; toolUseID?: string; matchedAskRule?: unknown },
+  prompt: Prompt,
 ) => Promise<PermissionResult>;
 
 export interface HookResult {
@@ -43,10 +51,20 @@ export type HookCallback = (
 const contexts = new WeakMap<Gate, RecentCalls<Partial<ToolRequest>>>();
 
 function remember(gate: Gate, event: Partial<ToolRequest> & { tool_use_id?: string }): void {
-  const { tool_use_id, cwd, permission_mode, session_id, transcript_path, scratchpad_dir } = event;
+  const { tool_use_id, cwd, permission_mode, session_id, transcript_path, agent_id, scratchpad_dir } = event;
   if (!tool_use_id) return;
   const calls = contexts.get(gate) ?? new RecentCalls<Partial<ToolRequest>>();
-  contexts.set(gate, calls.set(tool_use_id, { cwd, permission_mode, session_id, transcript_path, scratchpad_dir }));
+  calls.set(tool_use_id, { cwd, permission_mode, session_id, transcript_path, agent_id, scratchpad_dir });
+  contexts.set(gate, calls);
+}
+
+/** An allow becomes an ask where the client, for a reason that the gate cannot see, wants a person. */
+function heeding({ matchedAskRule, autoModeUnchecked }: Prompt, decision: Decision): Decision {
+  if (decision.verdict !== "allow") return decision;
+  const ask = (code: string, message: string): Decision => ({ ...decision, verdict: "ask", code, message });
+  if (matchedAskRule) return ask("ask-rule", "An ask rule of the client's matches.");
+  if (autoModeUnchecked) return ask("interactive", "The client's auto mode could not check this call.");
+  return decision;
 }
 
 /**
@@ -76,16 +94,13 @@ export function preToolUse(gate: Gate): HookCallback {
  * one each call's folder, mode and session.
  */
 export function canUseTool(gate: Gate, { ask, context }: CanUseToolOptions = {}): CanUseTool {
-  const answer: CanUseTool = async (tool_name, tool_input, { signal, toolUseID, matchedAskRule }) => {
+  const answer: CanUseTool = async (tool_name, tool_input, prompt) => {
+    const { signal, toolUseID } = prompt;
     const request = { ...contexts.get(gate)?.get(toolUseID), ...context?.(), tool_name, tool_input };
-    const decision = await gate.check(request, { signal });
+    const decision = heeding(prompt, await gate.check(request, { signal }));
     const updatedInput = decision.updated_input ?? tool_input;
     for (const { kind, rule } of decision.added_rules ?? []) gate.addSessionRules({ [kind]: [rule] });
 
-    // The client may hold an ask rule that the gate was never given, and such a rule wants a person.
-    if (decision.verdict === "allow" && matchedAskRule) {
-      Object.assign(decision, { verdict: "ask", code: "ask-rule", message: "An ask rule of the client's matches." });
-    }
     if (decision.verdict !== "ask") {
       gate.record(request.session_id, decision.outcome);
       return decision.verdict === "allow"

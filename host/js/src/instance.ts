@@ -6,13 +6,7 @@ import type { Platform } from "./platform.js";
 import type { Setup } from "./setup.js";
 import type { HookCall, ModelCall } from "./types.js";
 
-function attempt<T>(question: () => T): Answer<T> {
-  try {
-    return { tag: "ok", val: question() };
-  } catch (error) {
-    return failure(error);
-  }
-}
+export type Denials = (session: string) => Tally;
 
 /** One running copy of the component. It holds nothing but caches, so it can be dropped at any time. */
 export class Instance {
@@ -22,20 +16,21 @@ export class Instance {
 
   readonly #platform: Platform;
   #loaded: Setup | undefined;
+  #diskFailures = 0;
   #changeTests: (() => boolean)[] = [];
   /** While settings load. A path is stamped before it is read, or a change in between would go unseen. */
   #stamps: Map<string, () => boolean> | undefined;
 
-  constructor(modules: Compiled, platform: Platform, denials: (session: string) => Tally) {
+  constructor(modules: Compiled, platform: Platform, denials: Denials) {
     this.#platform = platform;
     const { read, inspect, entries } = platform.disk;
     const disk = {
       read: (path: string, offset: bigint, length: number) => {
-        const answer = () => attempt(() => read(this.#stamped(path), offset, length));
+        const answer = () => this.#attempt(() => read(this.#stamped(path), offset, length));
         return this.errands?.once(`${offset} ${length} ${path}`, answer) ?? answer();
       },
-      inspect: (path: string) => attempt(() => inspect(this.#stamped(path))),
-      entries: (folder: string) => attempt(() => entries(this.#stamped(folder))),
+      inspect: (path: string) => this.#attempt(() => inspect(this.#stamped(path))),
+      entries: (folder: string) => this.#attempt(() => entries(this.#stamped(folder))),
     };
     const services = {
       runHook: (call: HookCall) => this.errands?.runHook(call) ?? failure("no call is being judged"),
@@ -56,15 +51,26 @@ export class Instance {
   /** Loads the settings, unless those in memory are from `setup` and their files are unchanged. */
   refresh(setup: Setup): void {
     if (this.#loaded === setup && !this.#changeTests.some((mayHaveChanged) => mayHaveChanged())) return;
+    const failures = this.#diskFailures;
     const stamps = new Map<string, () => boolean>();
     this.#stamps = setup.watch ? stamps : undefined;
     try {
       this.configure(setup);
       const watched = new Set(this.exports.gate.watched());
       this.#changeTests = setup.watch ? [...watched].map((path) => stamps.get(path) ?? this.#platform.stamp(path)) : [];
-      this.#loaded = setup;
+      // A failure, such as too many open files, may pass without any change to a file.
+      if (this.#diskFailures === failures) this.#loaded = setup;
     } finally {
       this.#stamps = undefined;
+    }
+  }
+
+  #attempt<T>(question: () => T): Answer<T> {
+    try {
+      return { tag: "ok", val: question() };
+    } catch (error) {
+      this.#diskFailures++;
+      return failure(error);
     }
   }
 

@@ -2,7 +2,7 @@ import { causeOf } from "./errors.js";
 import type { ModelCall, ModelClient, ModelReply } from "./types.js";
 
 /** The statuses after which both APIs invite another try. */
-const RETRIED = [408, 409, 429, 500, 502, 503, 504, 529];
+const RETRIED = [408, 409, 429, ...Array.from({ length: 100 }, (_, index) => 500 + index)];
 
 /** A shorter key is a placeholder, and may be an ordinary word of the reply. */
 const SHORTEST_KEY = 8;

@@ -1,11 +1,9 @@
 import { modelClient } from "./model.js";
 import type { Platform } from "./platform.js";
-import type { GateOptions, HookRunner, ModelClient, Rules } from "./types.js";
+import type { HeldRules } from "./rules.js";
+import type { GateOptions, HookRunner, ModelClient } from "./types.js";
 
 const CLASSIFIER_TIMEOUT_MS = 25_000;
-
-/** The rules that live only in a gate's memory. */
-export type HeldRules = Record<"session" | "command", Rules>;
 
 /** A gate's options, split into what the engine is told and what the host keeps. */
 export interface Setup {
@@ -15,6 +13,12 @@ export interface Setup {
   runHook: HookRunner;
   callModel: ModelClient;
   classifierTimeoutMs: number;
+}
+
+/** With copies of their data, so that what the caller later does to its own objects changes no gate. */
+export function copied(options: GateOptions): GateOptions {
+  const data = (["settings", "sources", "disk", "classifier"] as const).filter((name) => name in options);
+  return { ...options, ...structuredClone(Object.fromEntries(data.map((name) => [name, options[name]]))) };
 }
 
 export function setUp(options: GateOptions, held: HeldRules, platform: Platform): Setup {
@@ -31,7 +35,7 @@ export function setUp(options: GateOptions, held: HeldRules, platform: Platform)
     ...rest
   } = platform.withDefaults(options);
   const inMemory = Object.entries(held).filter(([, rules]) => Object.keys(rules).length > 0);
-  const config = structuredClone({
+  const config = {
     ...rest,
     platform: platform.system,
     settings: [
@@ -41,7 +45,7 @@ export function setUp(options: GateOptions, held: HeldRules, platform: Platform)
     ],
     hooks: Boolean(hooks),
     classify: Boolean(classify ?? rest.classifier),
-  });
+  };
   return {
     config: (names) => JSON.stringify({ ...config, env: Object.fromEntries(names.map((name) => [name, env[name]])) }),
     watch: watch && !rest.disk,

@@ -119,6 +119,8 @@ export interface ToolRequest {
   session_id?: string;
   /** The transcript that the classifier reads. */
   transcript_path?: string;
+  /** The subagent that makes the call. The classifier reads its transcript too. */
+  agent_id?: string;
   scratchpad_dir?: string;
 }
 
@@ -191,7 +193,7 @@ export interface Finding {
   /** Part of that line, and the finding's place in it in UTF-8 bytes. */
   excerpt?: { text: string; span: [number, number] };
   /** A change that alters no verdict: it replaces `permissions[list][index]`, or removes it. */
-  edit?: { list: Verdict; index: number; replacement: string | null };
+  edit?: { list: Verdict; index: number; rule: string; replacement: string | null };
 }
 
 /** What a gate has loaded. */
@@ -205,6 +207,8 @@ export interface Status {
   sources: { source: Source; file: string; rules: number }[];
   /** Files that could not be read. While there is one, nothing is allowed. */
   problems: { file: string; line: number | null; cause: string }[];
+  /** Whether managed settings exist that toolgate cannot read. `hook` then never allows. */
+  unread_policy: boolean;
 }
 
 /** In the settings format of `@anthropic-ai/sandbox-runtime`. */

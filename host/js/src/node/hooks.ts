@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import type { HookCall, HookOutput } from "../types.js";
 
-const LONGEST_OUTPUT = 4 << 20;
+const LONGEST_OUTPUT = 16 << 20;
 
 /** Runs a PermissionRequest hook. When `signal` aborts, the hook and all that it started are killed. */
 export function runHook(
@@ -31,7 +31,7 @@ export function runHook(
     let stdout = "";
     child.stdout.setEncoding("utf8").on("data", (text: string) => {
       stdout += text;
-      if (stdout.length > LONGEST_OUTPUT) stop(new Error("it printed more than 4 MiB"));
+      if (stdout.length > LONGEST_OUTPUT) stop(new Error("it printed more than 16 MiB"));
     });
     child.on("error", reject).on("close", (exitCode, killer) => {
       if (exitCode === null) reject(new Error(`it was ended by ${String(killer)}`));
