@@ -64,7 +64,15 @@ def test_the_mode_and_its_cycle(world: World) -> None:
     assert bash(gate, "touch a", permission_mode="acceptEdits").verdict == "allow"
 
 
-@pytest.mark.parametrize(("options", "named"), [({"mode": "yolo"}, "yolo"), ({"setings": {}}, "setings")])
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        ({"mode": "yolo"}, "yolo"),
+        ({"setings": {}}, "setings"),
+        ({"limits": {"memory": 1}}, "limits"),
+        ({"sources": ["team.json"]}, "sources"),
+    ],
+)
 def test_a_bad_option_is_named_and_changes_nothing(world: World, options: Any, named: str) -> None:
     with pytest.raises(RefusalError, match=named):
         world.gate(**options)

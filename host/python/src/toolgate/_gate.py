@@ -5,26 +5,22 @@ from __future__ import annotations
 import json
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, cast, get_args
 
 from ._answers import Decision, Finding, HookAnswer, Mode, Outcome, Status
 from ._errands import Errands
-from ._errors import FaultError, RefusalError, cause_of
-from ._instance import Instance, Tally, unwrap
+from ._errors import RefusalError, cause_of
+from ._instance import Tally, unwrap
 from ._options import CallContext, Harness, Options
-from ._setup import HeldRules, Setup, anchored, to_json
+from ._pool import Document, Judging, Pool
+from ._setup import HeldRules, Setup, anchored
 
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
 
 T = TypeVar("T")
-# A JSON object, or its text.
-Document = Mapping[str, Any] | str | bytes
 
-# WebAssembly memory never shrinks, so an instance that served more bytes than this is replaced.
-_LARGE_REQUEST = 256 << 10
-_MOST_IDLE_INSTANCES = 8
+_DECIDING = Judging("decide", "failed")
 
 
 class Gate:
@@ -36,7 +32,7 @@ class Gate:
 
     def __init__(self, **options: Unpack[Options]) -> None:
         """Raises `RefusalError`, which names a bad option."""
-        self._idle: list[Instance] = []
+        self._pool = Pool(self._denials)
         self._tallies: dict[str, Tally] = {}
         self._changing = threading.RLock()
         self._adopt(anchored({"env": None, **options}), {})
@@ -76,7 +72,7 @@ class Gate:
         if outcome not in get_args(Outcome):
             raise RefusalError(f"an outcome is `allowed` or `blocked`, not {outcome!r}")
         with self._changing:
-            tally = self._use(self._setup, lambda instance: instance.call("count", self._denials(session), outcome))
+            tally = self._call("count", self._denials(session), outcome)
             if any(tally):
                 self._tallies[session] = tally
 
@@ -91,7 +87,7 @@ class Gate:
 
     def next_mode(self, mode: Mode | None = None) -> Mode:
         """The mode after `mode`, or the gate's, in the user's cycle, skipping those that are not available."""
-        return cast(Mode, unwrap(self._ask("next-mode", mode or self.mode)))
+        return cast(Mode, unwrap(self._call("next-mode", mode or self.mode)))
 
     def add_session_rules(
         self, *, allow: Iterable[str] = (), ask: Iterable[str] = (), deny: Iterable[str] = ()
@@ -129,15 +125,15 @@ class Gate:
 
     def status(self) -> Status:
         """What was loaded, and from where."""
-        return cast(Status, json.loads(self._ask("status")))
+        return cast(Status, json.loads(self._call("status")))
 
     def lint(self) -> list[Finding]:
         """Broken, dead, shadowed and dangerous rules."""
-        return cast(list[Finding], json.loads(self._ask("lint")))
+        return cast(list[Finding], json.loads(self._call("lint")))
 
     def sandbox_profile(self) -> dict[str, Any]:
         """In the settings format of `@anthropic-ai/sandbox-runtime`."""
-        return cast(dict[str, Any], json.loads(unwrap(self._ask("sandbox-profile"))))
+        return cast(dict[str, Any], json.loads(unwrap(self._call("sandbox-profile"))))
 
     def _denials(self, session: str) -> Tally:
         return self._tallies.get(session, (0, 0))
@@ -145,40 +141,21 @@ class Gate:
     def _adopt(self, options: Mapping[str, Any], held: HeldRules) -> None:
         """Has the engine accept and load a new setup."""
         setup = Setup(options, held)
-        status = json.loads(self._use(setup, lambda instance: instance.call("status")))
+        status = json.loads(self._pool.call(setup, "status"))
         if not options.get("project"):
             # Left open, the project would follow each hook event, and so the agent's `cd`.
             setup = Setup({**options, "cwd": setup.cwd, "project": status["project"]}, held)
         self._setup = setup
 
-    def _ask(self, export: str, *arguments: Any) -> Any:
-        return self._use(self._setup, lambda instance: instance.call(export, *arguments))
+    def _call(self, export: str, *arguments: Any) -> Any:
+        return self._pool.call(self._setup, export, *arguments)
 
-    def _use(self, setup: Setup, work: Callable[[Instance], T], *, keep: bool = True) -> T:
-        """Gives `work` an instance of its own, on current settings. One that raised is never used again."""
-        try:
-            instance = self._idle.pop()
-        except IndexError:
-            instance = Instance(setup, self._denials)
-        if instance.limits != setup.limits:
-            instance.close()
-            instance = Instance(setup, self._denials)
-        try:
-            if not instance.is_current(setup):
-                instance.load(setup)
-            result = work(instance)
-        except BaseException:
-            instance.close()
-            raise
-        if keep and len(self._idle) < _MOST_IDLE_INSTANCES:
-            self._idle.append(instance)
-        else:
-            instance.close()
-        return result
+    def _answer(self, judging: Judging, document: Document, loop: AbstractEventLoop | None) -> Any:
+        return self._pool.answer(lambda: self._setup, judging, document, Errands(self._setup, loop))
 
     def _decide(self, request: Document, loop: AbstractEventLoop | None = None) -> Decision:
         try:
-            _verdict, session, outcome, text, _log = self._judge(("decide",), ("failed",), request, loop)
+            _verdict, session, outcome, text, _log = self._answer(_DECIDING, request, loop)
             details = json.loads(text)
         except Exception as error:
             return Decision("ask", "failure", f"toolgate failed: {cause_of(error)}.")
@@ -186,47 +163,9 @@ class Gate:
         return Decision(**known, session=session, outcome=outcome)
 
     def _hook(self, harness: Harness, event: Document, loop: AbstractEventLoop | None = None) -> HookAnswer:
-        stdout, session, outcome, _log = unwrap(self._judge(("hook", harness), ("hook-failed", harness), event, loop))
+        judging = Judging("hook", "hook-failed", (harness,))
+        stdout, session, outcome, _log = unwrap(self._answer(judging, event, loop))
         return HookAnswer(stdout, session, outcome)
-
-    def _judge(
-        self, judge: tuple[str, ...], failed: tuple[str, ...], document: Document, loop: AbstractEventLoop | None
-    ) -> Any:
-        """Calls one export on `document`. If that fails, the other words the answer."""
-        errands = Errands(self._setup, loop)
-
-        def attempt(instance: Instance) -> Any:
-            instance.errands = errands
-            answer = instance.call(*judge, request)
-            # A rule that came while a hook or the model was at work still holds.
-            if errands.asked and not instance.is_current(self._setup):
-                instance.load(self._setup)
-                answer = instance.call(*judge, request)
-            return answer
-
-        try:
-            request = _to_bytes(document)
-            return self._use(self._setup, attempt, keep=len(request) <= _LARGE_REQUEST)
-        except Exception as error:
-            return self._word_failure(failed, document, cause_of(error))
-
-    def _word_failure(self, failed: tuple[str, ...], document: Document, cause: str) -> Any:
-        """On a new instance. The request gives the answer its id and mode, but may itself be the cause."""
-        without_input = {**document, "tool_input": {}} if isinstance(document, Mapping) else document
-        setup = Setup({**self._setup.options, "limits": None}, {})
-        for about in (without_input, b""):
-            instance = Instance(setup, self._denials)
-            with suppress(FaultError, TypeError, ValueError, RecursionError), closing(instance):
-                instance.configure(setup)
-                return instance.call(*failed, _to_bytes(about), cause)
-        raise FaultError(cause)
-
-
-def _to_bytes(document: Document) -> bytes:
-    if isinstance(document, bytes):
-        return document
-    # A lone surrogate stays invalid, so that the engine refuses it and judges no stand-in.
-    return (document if isinstance(document, str) else to_json(document)).encode(errors="surrogatepass")
 
 
 def _rules(**lists: Iterable[str]) -> dict[str, list[str]]:

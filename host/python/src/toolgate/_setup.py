@@ -6,6 +6,7 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
+from ._errors import RefusalError
 from ._options import HookCall, HookOutput, HookRunner, Limits, ModelCall, ModelClient, ModelReply
 
 _CLASSIFIER_TIMEOUT = 25.0
@@ -31,6 +32,10 @@ def anchored(options: Mapping[str, Any]) -> dict[str, Any]:
     for name in ("project", "cwd", "home"):
         if fixed.get(name):
             fixed[name] = _absolute(fixed[name])
+    if not isinstance(fixed.get("limits"), Limits | None):
+        raise RefusalError("`limits` must be a `Limits`")
+    if not all(isinstance(source, Mapping) for source in fixed.get("sources") or ()):
+        raise RefusalError("`sources` must be a list of mappings")
     if fixed.get("sources"):
         fixed["sources"] = [
             {**source, "file": _absolute(source["file"])} if source.keys() == {"source", "file"} else source
