@@ -16,7 +16,7 @@ const PASSES = ["remove-unused-module-elements", "reorder-locals", "duplicate-fu
 /** What the component uses. With more, binaryen could write something that a browser does not run. */
 const { BulkMemory, BulkMemoryOpt, Multivalue, MutableGlobals, NontrappingFPToInt, ReferenceTypes, SignExt, SIMD128 } =
   binaryen.Features;
-const FEATURES =
+const FEATURES: binaryen.Features =
   BulkMemory | BulkMemoryOpt | Multivalue | MutableGlobals | NontrappingFPToInt | ReferenceTypes | SignExt | SIMD128;
 
 function trimmed(core: Uint8Array<ArrayBuffer>): Uint8Array {

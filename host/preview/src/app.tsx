@@ -1,23 +1,22 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Finding, Gate } from "toolgate";
 import { withAllowRules } from "./add-rules.js";
-import { placesOf, readTranscript, type Transcript } from "./batch.js";
 import { fromFragment, toFragment } from "./link.js";
 import type { State, Update } from "./state.js";
 import { messageOf, readText, visible } from "./text.js";
+import { placesOf, readTranscript, type Transcript } from "./transcript.js";
 import { useAsync } from "./use-async.js";
+import { baselineOf } from "./use-comparison.js";
 import { Choice, Panel } from "./views/controls.js";
 import { Disk } from "./views/disk.js";
 import { Header } from "./views/header.js";
-import { type Baseline, ManyCalls } from "./views/many-calls.js";
+import { ManyCalls } from "./views/many-calls.js";
 import { judge, OneCall } from "./views/one-call.js";
 import { type Place, Settings } from "./views/settings.js";
-import { toOptions } from "./world.js";
+import { inputsOf, toOptions } from "./world.js";
 
 const VIEWS = { one: "One call", many: "Many calls" };
 const LARGEST_SETTINGS_MIB = 4;
-
-const baselineOf = ({ settings, trusted, mode }: State): Baseline => ({ settings, trusted, mode });
 
 /** Gives the gate the page's settings and disk. */
 function load(gate: Gate, state: State): { findings: Finding[]; refusal?: string } {
@@ -47,10 +46,7 @@ export function App({ gate, opening }: { gate: Gate; opening: State }) {
     (async () => action())().catch((error: unknown) => setNotice(`${failure}: ${messageOf(error)}.`));
   };
 
-  const { findings, refusal } = useMemo(
-    () => load(gate, state),
-    [state.settings, state.trusted, state.home, state.project, state.files],
-  );
+  const { findings, refusal } = useMemo(() => load(gate, state), inputsOf(state));
   const { value: judged } = useAsync(() => judge(gate, state), [findings, state.tool, state.input, state.cwd]);
   const decision = state.view === "one" ? judged?.decisions[state.mode] : undefined;
   const deciding = useMemo(
@@ -83,16 +79,16 @@ export function App({ gate, opening }: { gate: Gate; opening: State }) {
       setNotice(`${where} It holds your settings, the pretend disk and what you typed, but no transcript.`);
     });
 
+  const replaceSettings = (text: string) => update({ settings: { ...state.settings, [place.source]: text } });
+
   const addRules = (rules: string[]) =>
     attempt(`Nothing was added to the ${place.source} settings`, () => {
-      update({
-        settings: { ...state.settings, [place.source]: withAllowRules(state.settings[place.source] ?? "", rules) },
-      });
+      replaceSettings(withAllowRules(state.settings[place.source] ?? "", rules));
     });
 
   const openSettings = (file: File) =>
     attempt(`${file.name} was not loaded`, async () => {
-      update({ settings: { ...state.settings, [place.source]: await readText(file, LARGEST_SETTINGS_MIB) } });
+      replaceSettings(await readText(file, LARGEST_SETTINGS_MIB));
     });
 
   const openTranscript = (file: File | undefined) =>
@@ -146,7 +142,7 @@ export function App({ gate, opening }: { gate: Gate; opening: State }) {
         <div class="side">
           <Settings
             state={state}
-            update={update}
+            onChange={replaceSettings}
             place={place}
             onPlace={setPlace}
             onFile={openSettings}

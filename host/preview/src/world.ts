@@ -15,6 +15,11 @@ export function fileOf(source: Source, world: World): string {
   return path ? absolute(path, world) : source;
 }
 
+/** All that `toOptions` reads, for a hook's list of inputs. */
+export function inputsOf({ settings, trusted, home, project, files }: World): unknown[] {
+  return [settings, trusted, home, project, files];
+}
+
 export function toOptions(world: World): GateOptions {
   const files: Record<string, string> = { [absolute(".git/HEAD", world)]: "ref: refs/heads/main\n" };
   const links: Record<string, string> = {};

@@ -72,6 +72,16 @@ test("one click adds a suggested rule, keeps comments, and can be undone", async
   await verdictIs(page, "ask", "unmatched");
 });
 
+test("the editor tells a comment from live rules, and indents what is typed", async (t) => {
+  const page = await open(browser, t);
+  await enter(page, PROJECT, `{ /* "ask": [],\n"deny": [] */ "url": "https://x" } // "allow": []`);
+  await shows(page, ".tok-propertyName", `"url"`);
+  await shows(page, ".tok-string", `"https://x"`);
+  await page.keyboard.press("ControlOrMeta+a");
+  await page.keyboard.type(`{\n"a": [\n1\n]\n}`);
+  assert.deepEqual(await page.locator(".json .cm-line").allTextContents(), ["{", `  "a": [`, "    1", "  ]", "}"]);
+});
+
 test("findings are marked on their lines, and broken settings allow nothing", async (t) => {
   const page = await open(browser, t);
   await enter(page, CALL, "ls");

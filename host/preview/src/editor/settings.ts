@@ -1,6 +1,5 @@
 // The settings editor: JSON, with findings and the deciding rules marked on their lines.
 
-import { json } from "@codemirror/lang-json";
 import { bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 import { type Diagnostic, lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import type { Line } from "@codemirror/state";
@@ -8,10 +7,11 @@ import { Decoration, EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import type { Citation, Finding } from "toolgate";
 import { offsetsIn } from "../text.js";
+import { jsonWithComments } from "./json.js";
 import { marks, showMarks } from "./marks.js";
 
 export const settingsExtensions = [
-  json(),
+  jsonWithComments,
   syntaxHighlighting(classHighlighter),
   bracketMatching(),
   indentOnInput(),

@@ -3,7 +3,7 @@ import { useRef } from "preact/hooks";
 import type { Citation, Finding, Source } from "toolgate";
 import { Editor } from "../editor/editor.js";
 import { goToLine, settingsExtensions, showDecidingRules, showFindings } from "../editor/settings.js";
-import { SOURCE_NAMES, SOURCES, type State, type Update } from "../state.js";
+import { SOURCE_NAMES, SOURCES, type State } from "../state.js";
 import { fileOf } from "../world.js";
 import { Choice, OpenFile, Panel, Sentence } from "./controls.js";
 import type { ShowLine } from "./parts.js";
@@ -18,7 +18,7 @@ export interface Place {
 
 interface Props {
   state: State;
-  update: Update;
+  onChange: (text: string) => void;
   place: Place;
   onPlace: (place: Place) => void;
   onFile: (file: File) => void;
@@ -48,10 +48,15 @@ function Findings({ findings, state, onShow }: Pick<Props, "findings" | "state">
   );
 }
 
-export function Settings({ state, update, place, onPlace, onFile, findings, deciding }: Props) {
+export function Settings({ state, onChange, place, onPlace, onFile, findings, deciding }: Props) {
   const { source } = place;
   const { path, about } = SOURCES[source];
   const findingsIn = (name: Source) => findings.filter(({ file }) => file === fileOf(name, state));
+  const severitiesIn = (name: Source) =>
+    findingsIn(name)
+      .map(({ severity }) => severity)
+      .join(" ");
+  const decidingHere = deciding.filter((rule) => rule.source === source);
   const last = useRef<{ view?: EditorView; findings?: Finding[]; deciding?: Citation[]; place?: Place }>({});
 
   // Only what has changed, since setting findings anew closes an open tooltip.
@@ -59,11 +64,7 @@ export function Settings({ state, update, place, onPlace, onFile, findings, deci
     const before = last.current.view === view ? last.current : {};
     last.current = { view, findings, deciding, place };
     if (before.findings !== findings) showFindings(view, findingsIn(source));
-    if (before.deciding !== deciding)
-      showDecidingRules(
-        view,
-        deciding.filter((rule) => rule.source === source),
-      );
+    if (before.deciding !== deciding) showDecidingRules(view, decidingHere);
     if (before.place !== place && place.line) goToLine(view, place.line);
   };
 
@@ -80,14 +81,7 @@ export function Settings({ state, update, place, onPlace, onFile, findings, deci
         {(name) => (
           <>
             {name}
-            {state.settings[name]?.trim() && (
-              <span
-                class={`dot ${findingsIn(name)
-                  .map(({ severity }) => severity)
-                  .join(" ")}`}
-                title="Has settings"
-              />
-            )}
+            {state.settings[name]?.trim() && <span class={`dot ${severitiesIn(name)}`} title="Has settings" />}
           </>
         )}
       </Choice>
@@ -103,7 +97,7 @@ export function Settings({ state, update, place, onPlace, onFile, findings, deci
         label={`The ${source} settings`}
         hint={`Type or drop settings, such as\n{"permissions": {"allow": ["Bash(npm test:*)"]}}`}
         value={state.settings[source] ?? ""}
-        onChange={(text) => update({ settings: { ...state.settings, [source]: text } })}
+        onChange={onChange}
         extensions={settingsExtensions}
         decorate={decorate}
       />
