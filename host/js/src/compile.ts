@@ -11,7 +11,7 @@ export function compile(platform: Platform): Promise<Compiled> {
 }
 
 async function compileCores(platform: Platform): Promise<Compiled> {
-  const modules: Compiled = new Map();
-  for (const [name, bytes] of await platform.cores()) modules.set(name, await WebAssembly.compile(bytes));
-  return modules;
+  const cores = [...(await platform.cores())];
+  const modules = cores.map(async ([name, bytes]) => [name, await WebAssembly.compile(bytes)] as const);
+  return new Map(await Promise.all(modules));
 }
