@@ -1,11 +1,14 @@
 use crate::bindings::Toolgate;
 use crate::instance::Instance;
 use crate::services::Tally;
-use crate::{Config, Decision, Error, Host, Mode, Outcome, RawDecision, Request, Rules, Runtime, Source};
+use crate::{Config, Decision, Error, Host, Limits, Mode, Outcome, RawDecision, Request, Rules, Runtime, Source};
+use std::time::{Duration, Instant};
 use wasmtime::Store;
 
 /// WebAssembly memory never shrinks, so an instance that served more bytes than this is replaced.
 const LARGE_REQUEST: usize = 256 << 10;
+/// For wording a failure, which may follow a call that used up its own time.
+const TIME_AFTER_FAULT: Duration = Duration::from_millis(300);
 
 /// Judges the tool calls of one project. It can move between threads, and serves one call at a time.
 pub struct Gate {
@@ -17,7 +20,7 @@ pub struct Gate {
 
 impl Gate {
     pub(crate) fn new(runtime: Runtime, config: Config) -> Result<Self, Error> {
-        Ok(Self { instance: Some(Instance::new(&runtime, &config)?), runtime, config })
+        Ok(Self { instance: Some(Instance::new(&runtime, &config, config.limits)?), runtime, config })
     }
 
     /// Judges a call. Deciding changes nothing; see [`record`](Self::record).
@@ -28,9 +31,16 @@ impl Gate {
 
     /// Judges a request in JSON. Bytes that are no request get a deny with the code `invalid-input`.
     pub fn decide(&mut self, request: &[u8]) -> RawDecision {
-        let decision = self.call(|guest, store| guest.toolgate_engine_gate().call_decide(store, request));
+        self.decide_queued(request, Instant::now())
+    }
+
+    /// As [`decide`](Self::decide), for a request that has been waiting since it `arrived`. Requests
+    /// that arrived together share a look at the settings files, which sees every change before them.
+    pub fn decide_queued(&mut self, request: &[u8], arrived: Instant) -> RawDecision {
+        let decision =
+            self.call_on(request, arrived, |guest, store| guest.toolgate_engine_gate().call_decide(store, request));
         let decision = decision.map_or_else(|cause| self.failed(request, &cause), RawDecision::from);
-        if request.len() > LARGE_REQUEST {
+        if request.len() > LARGE_REQUEST || self.instance.as_ref().is_some_and(Instance::is_bloated) {
             self.instance = None;
         }
         decision
@@ -105,23 +115,41 @@ impl Gate {
         &mut self,
         export: impl FnOnce(&Toolgate, &mut Store<Host>) -> wasmtime::Result<T>,
     ) -> Result<T, Error> {
+        self.call_on(&[], Instant::now(), export)
+    }
+
+    /// As [`call`](Self::call), for an export that is given `input`, which counts towards the memory limit.
+    pub(crate) fn call_on<T>(
+        &mut self,
+        input: &[u8],
+        arrived: Instant,
+        export: impl FnOnce(&Toolgate, &mut Store<Host>) -> wasmtime::Result<T>,
+    ) -> Result<T, Error> {
         // Taken out, so that an error or a panic on the way drops it.
-        let mut instance = self.instance.take().map_or_else(|| Instance::new(&self.runtime, &self.config), Ok)?;
-        instance.refresh(&self.config)?;
+        let mut instance = self.instance.take().map_or_else(|| self.new_instance(self.config.limits), Ok)?;
+        instance.begin(input);
+        instance.refresh(&self.config, arrived)?;
         let result = instance.call(export)?;
         self.instance = Some(instance);
         Ok(result)
     }
 
-    /// Calls an export that words a failure, on a new instance that loads no settings. The export
-    /// gets `input`, and then nothing if `input` is itself more than an instance can take.
+    /// Calls an export that words a failure, on a new instance. The export gets `input`, and then
+    /// nothing, in case `input` or the settings are themselves more than an instance can take.
     pub(crate) fn call_after_fault<T>(
         &self,
         input: &[u8],
         export: impl Fn(&Toolgate, &mut Store<Host>, &[u8]) -> wasmtime::Result<T>,
     ) -> Result<T, Error> {
-        let attempt =
-            |input| Instance::new(&self.runtime, &self.config)?.call(|guest, store| export(guest, store, input));
+        let attempt = |input| {
+            let mut instance = self.new_instance(Limits { time: TIME_AFTER_FAULT, ..self.config.limits })?;
+            instance.begin(input);
+            instance.call(|guest, store| export(guest, store, input))
+        };
         attempt(input).or_else(|_| attempt(&[]))
+    }
+
+    fn new_instance(&self, limits: Limits) -> Result<Instance, Error> {
+        Instance::new(&self.runtime, &self.config, limits)
     }
 }

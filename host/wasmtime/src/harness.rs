@@ -2,12 +2,15 @@
 
 use crate::bindings::harness::Answer;
 use crate::{Error, Gate};
+use std::time::Instant;
 
 impl Gate {
     /// Answers one event of `claude`, `codex`, `gemini`, `cursor`, `copilot` or `opencode`. On an
     /// error, give the harness [`hook_failed`](Self::hook_failed).
     pub fn hook(&mut self, harness: &str, event: &[u8]) -> Result<Answer, Error> {
-        let answer = self.call(|guest, store| guest.toolgate_engine_harness().call_hook(store, harness, event));
+        let answer = self.call_on(event, Instant::now(), |guest, store| {
+            guest.toolgate_engine_harness().call_hook(store, harness, event)
+        });
         // The event may have named a project whose files are not among those that are watched.
         if self.config().watch {
             self.reload();

@@ -5,7 +5,7 @@ use crate::bindings::{Toolgate, services};
 use crate::limits::Meter;
 use crate::services::{HookCall, HookOutput, ModelCall, ModelReply, Tally};
 use crate::watch::{Stamps, Watch};
-use crate::{Config, Error, Runtime, Services};
+use crate::{Config, Error, Limits, Runtime, Services};
 use std::sync::Arc;
 use std::time::Instant;
 use wasmtime::Store;
@@ -20,6 +20,7 @@ pub struct Host {
 
 impl services::Host for Host {
     fn run_hook(&mut self, call: HookCall) -> Result<HookOutput, Failure> {
+        self.watch.expect_changes();
         self.meter.uncounted(|| self.services.run_hook(call)).map_err(Failure::Failed)
     }
 
@@ -42,10 +43,10 @@ pub(crate) struct Instance {
 
 impl Instance {
     /// A configured instance, which has read no file yet.
-    pub fn new(runtime: &Runtime, config: &Config) -> Result<Self, Error> {
+    pub fn new(runtime: &Runtime, config: &Config, limits: Limits) -> Result<Self, Error> {
         let host = Host {
             services: config.services.clone(),
-            meter: Meter::new(config.limits),
+            meter: Meter::new(limits),
             first_classified: None,
             watch: Watch::Off,
         };
@@ -67,9 +68,20 @@ impl Instance {
         self.call(|guest, store| guest.toolgate_engine_gate().call_configure(store, &json))?.map_err(Error::Invalid)
     }
 
-    /// Makes sure that what the guest has loaded is what is on disk.
-    pub fn refresh(&mut self, config: &Config) -> Result<(), Error> {
-        if self.store.data().watch.may_have_changed() {
+    /// Starts the limits afresh, for work on `input`.
+    pub fn begin(&mut self, input: &[u8]) {
+        let host = self.store.data_mut();
+        host.meter.start_call(input.len());
+        host.first_classified = None;
+    }
+
+    pub fn is_bloated(&self) -> bool {
+        self.store.data().meter.is_bloated()
+    }
+
+    /// Makes sure that what the guest has loaded is what was on disk at `arrived`, or later.
+    pub fn refresh(&mut self, config: &Config, arrived: Instant) -> Result<(), Error> {
+        if self.store.data_mut().watch.may_have_changed(arrived) {
             self.configure(config)?;
         }
         if config.watch && matches!(self.store.data().watch, Watch::Off) {
@@ -85,8 +97,6 @@ impl Instance {
         export: impl FnOnce(&Toolgate, &mut Store<Host>) -> wasmtime::Result<T>,
     ) -> Result<T, Error> {
         let _running = self.runtime.ticker.as_ref().map(|ticker| ticker.enter());
-        self.store.data_mut().meter.start_call();
-        self.store.data_mut().first_classified = None;
         self.store.set_epoch_deadline(1);
         Ok(export(&self.guest, &mut self.store)?)
     }

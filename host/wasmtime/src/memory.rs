@@ -4,7 +4,9 @@
 //! wasmtime maps data only from a file that holds nothing but the component, so this takes its place.
 
 use crate::image::{DATA, DATA_START};
-use rustix::mm::{self, MapFlags, MprotectFlags, ProtFlags};
+use crate::range::Range;
+#[cfg(target_os = "linux")]
+use rustix::mm;
 use wasmtime::{LinearMemory, MemoryCreator, MemoryType, ensure};
 
 /// A usual gate stays below this. Above it, huge pages save a large input most of its page faults.
@@ -13,7 +15,7 @@ const HUGE_PAGE: usize = 2 << 20;
 
 pub(crate) struct WithData;
 
-// SAFETY: each memory has its own reservation, with inaccessible guards of the size that was asked
+// SAFETY: each memory has its own range, with inaccessible guards of the size that was asked
 // for on both sides, and never moves. It is zero but for the data that the build script took over.
 unsafe impl MemoryCreator for WithData {
     fn new_memory(
@@ -31,61 +33,36 @@ unsafe impl MemoryCreator for WithData {
     }
 }
 
-/// A mapping of `guard + capacity + guard` bytes, in which the guest has `size` bytes from `base`.
+/// A range of `guard + capacity + guard` bytes, in which the guest has `size` bytes after the first guard.
 struct Memory {
-    base: *mut u8,
+    range: Range,
     size: usize,
     capacity: usize,
     guard: usize,
 }
 
-// SAFETY: it owns its mapping, and changes it only through `&mut self`.
-unsafe impl Send for Memory {}
-unsafe impl Sync for Memory {}
-
 impl Memory {
     fn new(size: usize, capacity: usize, guard: usize) -> wasmtime::Result<Self> {
-        ensure!(DATA_START + DATA.0.len() <= size && size <= capacity, "its data does not fit");
-        // SAFETY: a new mapping, at an address that the system chooses. All offsets are within it.
+        ensure!(DATA_START + DATA.0.len() <= size, "its data does not fit");
+        let mut memory = Self { range: Range::new(guard + capacity + guard)?, size: 0, capacity, guard };
+        memory.grow_to(size)?;
+        // SAFETY: the data lies within what was just opened.
         unsafe {
-            let length = guard + capacity + guard;
-            let start = mm::mmap_anonymous(std::ptr::null_mut(), length, ProtFlags::empty(), MapFlags::PRIVATE)?;
-            let mut memory = Self { base: start.cast::<u8>().add(guard), size: 0, capacity, guard };
-            let data = memory.base.add(DATA_START);
-            let is_mapped = map_data(data)?;
-            memory.open(size)?;
-            if !is_mapped {
+            let data = memory.as_ptr().add(DATA_START);
+            if !map_data(data)? {
                 data.copy_from_nonoverlapping(DATA.0.as_ptr(), DATA.0.len());
             }
-            Ok(memory)
         }
+        Ok(memory)
     }
 
     /// How much is accessible at a size. It may be a little more, so that a huge page fits whole.
     fn accessible(&self, size: usize) -> usize {
         if size <= SMALL_MEMORY { size } else { size.next_multiple_of(HUGE_PAGE).min(self.capacity) }
     }
-
-    fn open(&mut self, size: usize) -> wasmtime::Result<()> {
-        ensure!(self.size <= size && size <= self.capacity, "the guest's memory cannot grow to {size} bytes");
-        let (start, end) = (self.accessible(self.size), self.accessible(size));
-        // SAFETY: both ranges are within the capacity, and the advice changes no content.
-        unsafe {
-            #[cfg(target_os = "linux")]
-            if start <= SMALL_MEMORY && SMALL_MEMORY < end {
-                let large = self.base.add(SMALL_MEMORY).cast();
-                _ = mm::madvise(large, self.capacity - SMALL_MEMORY, mm::Advice::LinuxHugepage);
-            }
-            if start < end {
-                mm::mprotect(self.base.add(start).cast(), end - start, MprotectFlags::READ | MprotectFlags::WRITE)?;
-            }
-        }
-        self.size = size;
-        Ok(())
-    }
 }
 
-/// Puts a second copy-on-write mapping of [`DATA`] at `target`, if the system can: Linux since 5.13.
+/// Puts a second, writable, copy-on-write mapping of [`DATA`] at `target`, if the system can: Linux since 5.13.
 ///
 /// # Safety
 ///
@@ -105,6 +82,7 @@ unsafe fn map_data(target: *mut u8) -> rustix::io::Result<bool> {
             return Ok(false);
         }
         mm::mremap_fixed(twin, length, length, mm::MremapFlags::MAYMOVE, target.cast())?;
+        mm::mprotect(target.cast(), length, mm::MprotectFlags::READ | mm::MprotectFlags::WRITE)?;
     }
     Ok(true)
 }
@@ -125,17 +103,21 @@ unsafe impl LinearMemory for Memory {
     }
 
     fn grow_to(&mut self, size: usize) -> wasmtime::Result<()> {
-        self.open(size)
+        ensure!(self.size <= size && size <= self.capacity, "the guest's memory cannot grow to {size} bytes");
+        let (start, end) = (self.accessible(self.size), self.accessible(size));
+        if start < end {
+            self.range.open(self.guard + start, end - start)?;
+            #[cfg(target_os = "linux")]
+            if SMALL_MEMORY < end {
+                // SAFETY: the pages were just opened, and the advice changes no content.
+                _ = unsafe { mm::madvise(self.as_ptr().add(start).cast(), end - start, mm::Advice::LinuxHugepage) };
+            }
+        }
+        self.size = size;
+        Ok(())
     }
 
     fn as_ptr(&self) -> *mut u8 {
-        self.base
-    }
-}
-
-impl Drop for Memory {
-    fn drop(&mut self) {
-        // SAFETY: this is the whole mapping, and the instance that used it is gone.
-        _ = unsafe { mm::munmap(self.base.sub(self.guard).cast(), self.guard + self.capacity + self.guard) };
+        self.range.start.wrapping_add(self.guard)
     }
 }

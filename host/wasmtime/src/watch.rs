@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::os::unix::fs::MetadataExt;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+
+/// How long one look at the files serves the requests that were already waiting.
+const LOOK_LASTS: Duration = Duration::from_millis(2);
 
 /// What `stat` says of a path, as far as a change would show in it.
 #[derive(Clone, PartialEq, Eq)]
@@ -48,7 +51,11 @@ pub(crate) enum Watch {
     /// The guest is loading. Each path is stamped before it is first read, since a change between
     /// a read and a later stamp would go unseen.
     Loading(Stamps),
-    On(Stamps),
+    On {
+        stamps: Stamps,
+        /// When the last look began that found no change.
+        looked: Option<Instant>,
+    },
     /// Loading met a failure, which may pass without any change to a file.
     Incomplete,
 }
@@ -72,14 +79,29 @@ impl Watch {
     pub fn finish_loading(&mut self, watched: Vec<String>) {
         watched.iter().for_each(|path| self.before_touching(path));
         if let Self::Loading(Stamps(stamps)) = self {
-            *self = Self::On(Stamps(watched.iter().filter_map(|path| stamps.remove_entry(path)).collect()));
+            let stamps = Stamps(watched.iter().filter_map(|path| stamps.remove_entry(path)).collect());
+            *self = Self::On { stamps, looked: None };
         }
     }
 
-    pub fn may_have_changed(&self) -> bool {
+    /// Makes the next request look, however long it has waited. A hook may write settings.
+    pub fn expect_changes(&mut self) {
+        if let Self::On { looked, .. } = self {
+            *looked = None;
+        }
+    }
+
+    /// Finds every change that was made before a request `arrived`.
+    pub fn may_have_changed(&mut self, arrived: Instant) -> bool {
         match self {
             Self::Off | Self::Loading(_) => false,
-            Self::On(Stamps(stamps)) => stamps.iter().any(|(path, stamp)| stamp.as_ref() != Some(&Stamp::of(path))),
+            Self::On { looked: Some(looked), .. } if arrived < *looked && looked.elapsed() < LOOK_LASTS => false,
+            Self::On { stamps: Stamps(stamps), looked } => {
+                let now = Instant::now();
+                let has_changed = stamps.iter().any(|(path, stamp)| stamp.as_ref() != Some(&Stamp::of(path)));
+                *looked = (!has_changed).then_some(now);
+                has_changed
+            }
             Self::Incomplete => true,
         }
     }
