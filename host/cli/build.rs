@@ -18,8 +18,9 @@ int main(void) { return __nss_configure_lookup(\"hosts\", \"files dns\"); }
 ";
 
 /// At a fixed address, since relocating the tables of the TLS stack would touch some sixty pages.
-/// The stack, the heap and the guest's memory are still placed at random.
-const STATIC: [&str; 2] = ["-no-pie", "-static"];
+/// The stack, the heap and the guest's memory are still placed at random. With its code on
+/// pages of its own, a block of the file is aligned in memory as it is on disk; see `src/paging.rs`.
+const STATIC: [&str; 3] = ["-no-pie", "-static", "-Wl,-z,separate-code"];
 
 /// The shared libraries that `rustc` asks for, as linker scripts that name the static ones.
 const STAND_INS: [(&str, &str); 3] = [

@@ -1,9 +1,19 @@
-//! Reads requests, one a line, in bounded memory.
+//! Reads requests, one a line or one alone, in bounded memory.
 
 use std::io::{self, BufRead, BufReader, Read};
 
 /// One byte more than the engine accepts in a request, which is all that it needs to refuse one.
-pub const MOST_BYTES: u64 = (64 << 20) + 1;
+const MOST_BYTES: u64 = (64 << 20) + 1;
+
+/// All of `input`, cut to [`MOST_BYTES`].
+pub fn whole(mut input: impl Read) -> io::Result<Vec<u8>> {
+    let mut request = Vec::with_capacity(2048);
+    if input.by_ref().take(MOST_BYTES).read_to_end(&mut request)? as u64 == MOST_BYTES {
+        // A harness may treat a closed pipe as a crash of the hook.
+        io::copy(&mut input, &mut io::sink())?;
+    }
+    Ok(request)
+}
 
 /// The lines that are not blank, without their endings, each cut to about [`MOST_BYTES`].
 pub fn lines(input: impl Read + 'static) -> io::Result<impl Iterator<Item = io::Result<Vec<u8>>>> {

@@ -11,10 +11,13 @@ mod lines;
 mod log;
 mod options;
 mod outcome;
+#[cfg(static_glibc)]
+mod paging;
 mod registration;
 mod replay;
 mod settings_edit;
 mod terminal;
+mod timer;
 mod wording;
 
 use clap::Parser;
@@ -47,6 +50,8 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    #[cfg(static_glibc)]
+    paging::ask_for_large_blocks();
     // A hook must answer in its harness's protocol even when its options are wrong.
     if std::env::args_os().nth(1).is_some_and(|command| command == "hook") {
         return commands::hook::main();

@@ -1,8 +1,11 @@
 use crate::options::GateOptions;
 use anyhow::Context;
-use std::io::{self, Write};
+use std::cell::Cell;
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::rc::Rc;
+use std::time::Instant;
 use toolgate_wasmtime::Runtime;
 
 const EXAMPLES: &str = r#"Examples:
@@ -29,10 +32,12 @@ impl Args {
         let mut gate = Runtime::new()?.gate(self.options.config_with_classifier()?.hooks(true))?;
         let mut output = io::stdout().lock();
         let mut sessions = crate::added_rules::Sessions::default();
+        let last_read = Rc::new(Cell::new(Instant::now()));
+        let input = Timed { input, last_read: last_read.clone() };
         for request in crate::lines::lines(input).context("cannot read the requests")? {
             let request = request.context("cannot read the requests")?;
             sessions.enter(&mut gate, &request)?;
-            let mut decision = gate.decide(&request);
+            let mut decision = gate.decide_queued(&request, last_read.get());
             if let Err(error) = sessions.keep(&decision) {
                 crate::complain(&error.context("a hook's rule was not saved"));
             }
@@ -43,5 +48,17 @@ impl Args {
             output.flush()?;
         }
         Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Notes when bytes last came, which is no earlier than any line among them was sent.
+struct Timed<Input> {
+    input: Input,
+    last_read: Rc<Cell<Instant>>,
+}
+
+impl<Input: Read> Read for Timed<Input> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.input.read(buffer).inspect(|_| self.last_read.set(Instant::now()))
     }
 }

@@ -4,12 +4,12 @@
 use crate::options::GateOptions;
 use anyhow::{Context, anyhow};
 use clap::Parser;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
+use std::mem::ManuallyDrop;
 use std::process::{self, ExitCode};
-use std::sync::OnceLock;
-use std::{env, mem, panic, ptr};
+use std::{env, panic};
 use toolgate_wasmtime::bindings::harness::Answer;
-use toolgate_wasmtime::{Config, Runtime};
+use toolgate_wasmtime::{Config, Error, Gate};
 
 const DEFAULT_HARNESS: &str = "claude";
 
@@ -72,61 +72,27 @@ fn harness_among_bad_options() -> String {
 }
 
 fn respond(harness: &str, config: anyhow::Result<Config>) -> anyhow::Result<ExitCode> {
-    let mut event = Vec::with_capacity(2048);
-    io::stdin().take(crate::lines::MOST_BYTES).read_to_end(&mut event).context("cannot read the event")?;
-    if event.len() as u64 == crate::lines::MOST_BYTES {
-        // A harness may treat a closed pipe as a crash of the hook.
-        io::copy(&mut io::stdin(), &mut io::sink())?;
-    }
-    let runtime = runtime()?;
-    let answer = config.and_then(|config| answer(runtime, config, harness, &event));
-    let answer = answer.or_else(|cause| answer_after_failure(runtime, harness, &event, &cause))?;
+    let event = crate::lines::whole(io::stdin()).context("cannot read the event")?;
+    let runtime = crate::timer::runtime()?;
+    let answer = match config.and_then(|config| Ok(runtime.gate(config.watch(false))?)) {
+        Ok(gate) => answer(gate, harness, &event)?,
+        Err(cause) => {
+            // The user's configuration is what failed, and wording a failure can do without it.
+            let gate = runtime.gate(Config::new("/").inherit_env(false).discover(false))?;
+            gate.hook_failed(harness, &event, &format!("{cause:#}"))?
+        }
+    };
     let mut output = io::stdout();
     output.write_all(answer.stdout.as_bytes()).and_then(|()| output.flush()).context("cannot write the answer")?;
-    Ok(ExitCode::SUCCESS)
+    // SAFETY: it has no preconditions. Nothing is left to write, and the libraries' clean-up would only cost time.
+    unsafe { libc::_exit(0) }
 }
 
-fn answer(runtime: &Runtime, config: Config, harness: &str, event: &[u8]) -> anyhow::Result<Answer> {
-    let mut gate = runtime.gate(config.watch(false))?;
-    let answer = gate.hook(harness, event)?;
+fn answer(gate: Gate, harness: &str, event: &[u8]) -> Result<Answer, Error> {
+    // The process ends next, which frees the instance faster.
+    let mut gate = ManuallyDrop::new(gate);
+    let answer = gate.hook(harness, event).or_else(|cause| gate.hook_failed(harness, event, &cause.to_string()))?;
     crate::log::append(answer.log.as_ref());
     crate::outcome::record(&mut gate, &answer.session, answer.outcome);
-    // The process ends next, which frees the instance faster.
-    mem::forget(gate);
     Ok(answer)
-}
-
-fn answer_after_failure(
-    runtime: &Runtime,
-    harness: &str,
-    event: &[u8],
-    cause: &anyhow::Error,
-) -> anyhow::Result<Answer> {
-    let cause = format!("{cause:#}");
-    // The user's configuration may be what failed, and wording a failure needs none of it.
-    let gate = runtime.gate(Config::new("/").inherit_env(false))?;
-    Ok(gate.hook_failed(harness, event, &cause)?)
-}
-
-/// A runtime whose time limit hangs on a timer signal, which costs a short process less than a thread.
-fn runtime() -> anyhow::Result<&'static Runtime> {
-    static RUNTIME: OnceLock<Runtime> = OnceLock::new();
-    extern "C" fn tick(_signal: libc::c_int) {
-        RUNTIME.get().inspect(|runtime| runtime.tick());
-    }
-
-    let runtime = Runtime::without_thread()?;
-    let interval = libc::timeval { tv_sec: 0, tv_usec: Runtime::TICK.subsec_micros() as _ };
-    let timer = libc::itimerval { it_interval: interval, it_value: interval };
-    // SAFETY: the handler does only atomic operations, and each pointer is to a live value.
-    let started = unsafe {
-        let mut signals = mem::zeroed();
-        libc::sigemptyset(&mut signals);
-        libc::sigaddset(&mut signals, libc::SIGPROF);
-        libc::signal(libc::SIGPROF, tick as *const () as libc::sighandler_t) != libc::SIG_ERR
-            && libc::sigprocmask(libc::SIG_UNBLOCK, &signals, ptr::null_mut()) == 0
-            && libc::setitimer(libc::ITIMER_PROF, &timer, ptr::null_mut()) == 0
-    };
-    anyhow::ensure!(started, "cannot start a timer: {}", io::Error::last_os_error());
-    Ok(RUNTIME.get_or_init(|| runtime))
 }

@@ -1,8 +1,6 @@
 use crate::options::GateOptions;
 use crate::registration::{self, Harness};
-use crate::settings_edit::Change;
-use crate::terminal::{escape, print};
-use std::path::Path;
+use crate::terminal::print;
 use std::process::ExitCode;
 
 const EXAMPLES: &str = "\
@@ -37,18 +35,10 @@ impl Args {
         let has_classifier = !GateOptions::default().gate()?.status()?.config["classifier"].is_null();
         let change = registration::install(harness, has_classifier, dry_run)?;
         let done = format!("Registered the hook for {} in", harness.title());
-        report(&change, &harness.file()?, dry_run, &done, "The hook is already registered in")?;
+        change.report(&harness.file()?, dry_run, &done, "The hook is already registered in")?;
         if let Some(advice) = harness.advice().filter(|_| !dry_run) {
             print(advice)?;
         }
         Ok(ExitCode::SUCCESS)
     }
-}
-
-/// Says what became of `file`. Its name follows `done` or `needless`.
-pub fn report(change: &Change, file: &Path, dry_run: bool, done: &str, needless: &str) -> std::io::Result<()> {
-    if dry_run && !change.is_empty() {
-        return print(&change.diff(file));
-    }
-    print(&escape(&format!("{} {}.", if change.is_empty() { needless } else { done }, file.display())))
 }

@@ -1,4 +1,4 @@
-//! One file for each command. A command is a `clap::Args` with a `run`, and a line in each list here.
+//! One module for each command. A command is a `clap::Args` with a `run`, and a line in each list here.
 
 mod check;
 mod completions;

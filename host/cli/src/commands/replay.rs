@@ -1,8 +1,8 @@
 use crate::options::GateOptions;
-use crate::replay::{self, Source, Suggestion, report};
+use crate::replay::{self, Source, Suggestion, choice, report};
 use crate::wording::{counted, short_path};
 use crate::{settings_edit, terminal};
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use serde::Deserialize;
 use serde_json::json;
 use std::io::{self, IsTerminal, Write};
@@ -76,7 +76,7 @@ impl Args {
         let totals = replay::survey(&runtime, &config, sources, &self.comparison()?)?;
         let summary = totals.summarise(&mut gate, self.top, self.compare.is_some())?;
         let settings = self.to.as_ref().unwrap_or(&history.settings);
-        let picked = pick(&self.accept, &summary.suggestions)?;
+        let picked = choice::pick(&self.accept, &summary.suggestions)?;
 
         if self.json {
             if !picked.is_empty() {
@@ -98,15 +98,11 @@ impl Args {
     /// The `options` of the component's `replay`.
     fn comparison(&self) -> anyhow::Result<String> {
         let Some(file) = &self.compare else { return Ok("{}".into()) };
-        let existing = |file: &PathBuf| {
-            file.metadata()
-                .and_then(|_| path::absolute(file))
-                .with_context(|| format!("cannot read {}", file.display()))
-        };
+        let found = file.metadata().and_then(|_| path::absolute(file));
+        let file = found.with_context(|| format!("cannot read {}", file.display()))?;
         let replaces = self.replacing.as_ref().or(self.options.settings.last()).map(path::absolute).transpose()?;
-        Ok(serde_json::to_string(
-            &json!({"compare": {"file": existing(file)?.to_string_lossy(), "replaces": replaces.as_deref().map(Path::to_string_lossy)}}),
-        )?)
+        let replaces = replaces.as_deref().map(Path::to_string_lossy);
+        Ok(json!({"compare": {"file": file.to_string_lossy(), "replaces": replaces}}).to_string())
     }
 
     fn offer<'s>(
@@ -122,7 +118,7 @@ impl Args {
                     "\nTo add rules to {file}, run this again with --accept 1,2 or --accept all."
                 ))?);
             }
-            picked = ask(suggestions, &file)?;
+            picked = choice::ask(suggestions, &file)?;
         }
         if picked.is_empty() {
             return Ok(());
@@ -132,37 +128,4 @@ impl Args {
         terminal::print(&format!("\nAdded {} to {file}:{list}", counted(picked.len(), "rule")))?;
         Ok(terminal::print("These verdicts hold once toolgate is in front of your agent: `toolgate install`.")?)
     }
-}
-
-fn ask<'s>(suggestions: &'s [Suggestion], file: &str) -> anyhow::Result<Vec<&'s str>> {
-    loop {
-        write!(io::stdout(), "\nAdd which rules to {file}? Type numbers, or all; Enter adds none: ")?;
-        io::stdout().flush()?;
-        let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
-        match pick(&[answer], suggestions) {
-            Ok(picked) => return Ok(picked),
-            Err(error) => crate::complain(&error),
-        }
-    }
-}
-
-/// The suggested rules that `choices` name, in the order of the list.
-fn pick<'s>(choices: &[String], suggestions: &'s [Suggestion]) -> anyhow::Result<Vec<&'s str>> {
-    let is_rule = |choice: &str| suggestions.iter().any(|suggestion| suggestion.rule == choice);
-    let words =
-        choices.iter().map(|choice| choice.trim()).flat_map(|choice| match is_rule(choice) || choice.contains('(') {
-            true => vec![choice],
-            false => choice.split([',', ' ']).filter(|word| !matches!(*word, "" | "none")).collect(),
-        });
-    let words: Vec<_> = words.collect();
-    let names = |word: &str, number: usize, rule: &str| word == "all" || word == rule || word.parse() == Ok(number);
-    let numbered = || (1..).zip(suggestions).map(|(number, suggestion)| (number, suggestion.rule.as_str()));
-    for word in words.iter().filter(|word| **word != "all") {
-        let is_known = numbered().any(|(number, rule)| names(word, number, rule));
-        ensure!(is_known, "`{word}` is not among the {}", counted(suggestions.len(), "suggested rule"));
-    }
-    Ok(numbered()
-        .filter(|(number, rule)| words.iter().any(|word| names(word, *number, rule)))
-        .map(|(_, rule)| rule)
-        .collect())
 }

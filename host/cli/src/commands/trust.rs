@@ -1,4 +1,3 @@
-use super::install::report;
 use crate::options::GateOptions;
 use crate::registration::home;
 use crate::settings_edit::{self, add_once, list, property};
@@ -44,28 +43,18 @@ impl Args {
         let file = home.join(".config/toolgate/config.json");
 
         if self.remove {
-            let change =
-                settings_edit::rewrite(&file, self.dry_run, |text| text.map(|text| without(text, folder)).transpose())?;
-            report(
-                &change,
-                &file,
-                self.dry_run,
-                &format!("Removed {folder} from"),
-                &format!("{folder} is not listed in"),
-            )?;
+            let unlisted = |text: Option<&str>| text.map(|text| without(text, folder)).transpose();
+            let change = settings_edit::rewrite(&file, self.dry_run, unlisted)?;
+            let (done, needless) = (format!("Removed {folder} from"), format!("{folder} is not listed in"));
+            change.report(&file, self.dry_run, &done, &needless)?;
         } else {
             ensure!(real.is_dir(), "{folder} is not a folder");
             ensure!(!home.canonicalize()?.starts_with(&real), "{folder} is or holds your home folder; name a project");
             let change = settings_edit::edit(&file, self.dry_run, |top| {
                 list(top, "trusted").map(|list| add_once(&list, folder))
             })?;
-            report(
-                &change,
-                &file,
-                self.dry_run,
-                &format!("Trusted {folder} in"),
-                &format!("{folder} is already trusted in"),
-            )?;
+            let (done, needless) = (format!("Trusted {folder} in"), format!("{folder} is already trusted in"));
+            change.report(&file, self.dry_run, &done, &needless)?;
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -1,4 +1,4 @@
-use super::install::{Target, report};
+use super::install::Target;
 use crate::registration;
 use std::process::ExitCode;
 
@@ -22,7 +22,7 @@ impl Args {
         let Target { harness, dry_run } = self.target;
         let change = registration::uninstall(harness, dry_run)?;
         let done = format!("Removed the hook for {} from", harness.title());
-        report(&change, &harness.file()?, dry_run, &done, "The hook is not registered in")?;
+        change.report(&harness.file()?, dry_run, &done, "The hook is not registered in")?;
         Ok(ExitCode::SUCCESS)
     }
 }

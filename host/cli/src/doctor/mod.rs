@@ -6,6 +6,7 @@ mod switches;
 use crate::registration::Harness;
 use crate::registration::handlers::{self, Handler};
 use crate::settings_edit;
+use crate::wording::counted;
 use clap::ValueEnum;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
@@ -73,8 +74,8 @@ fn settings(status: &Status) -> Vec<Check> {
     let mut checks =
         vec![Severity::Ok.check("project", format!("The project is {project}, and the default mode is {mode}."))];
     for loaded in &status.sources {
-        let (file, plural) = (loaded.file.as_deref().unwrap_or_default(), if loaded.rules == 1 { "" } else { "s" });
-        let message = format!("Loaded the {} settings, with {} rule{plural}: {file}", loaded.source, loaded.rules);
+        let (file, rules) = (loaded.file.as_deref().unwrap_or_default(), counted(loaded.rules, "rule"));
+        let message = format!("Loaded the {} settings, with {rules}: {file}", loaded.source);
         checks.push(Severity::Ok.check("source", message));
     }
     if status.trusted == Some(false) {

@@ -6,7 +6,8 @@ use anyhow::{bail, ensure};
 use serde_json::json;
 use std::io::{self, Seek, Write};
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use wait_timeout::ChildExt;
 
 const COMMAND: &str = "toolgate-doctor";
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -17,7 +18,8 @@ pub fn run(harness: Harness, handler: &Handler, project: &str) -> anyhow::Result
         _ => "Bash",
     };
     let event = json!({
-        "hook_event_name": handler.event, "cwd": project, "tool_name": tool, "tool_input": {"command": COMMAND}, "command": COMMAND,
+        "hook_event_name": handler.event, "cwd": project,
+        "tool_name": tool, "tool_input": {"command": COMMAND}, "command": COMMAND,
     });
     // Files, since a pipe could block either side.
     let (mut input, mut output) = (tempfile::tempfile()?, tempfile::tempfile()?);
@@ -31,17 +33,13 @@ pub fn run(harness: Harness, handler: &Handler, project: &str) -> anyhow::Result
         .current_dir(project)
         .env("CLAUDE_PROJECT_DIR", project);
     let mut hook = shell.stdin(input).stdout(output.try_clone()?).stderr(output.try_clone()?).spawn()?;
-    let started = Instant::now();
-    while hook.try_wait()?.is_none() {
-        if started.elapsed() > PATIENCE {
-            hook.kill()?;
-            bail!("it was still running after {} s", PATIENCE.as_secs());
-        }
-        std::thread::sleep(Duration::from_millis(5));
-    }
+    let Some(status) = hook.wait_timeout(PATIENCE)? else {
+        hook.kill()?;
+        bail!("it was still running after {} s", PATIENCE.as_secs());
+    };
 
     output.rewind()?;
-    let (status, said) = (hook.wait()?, io::read_to_string(output)?);
+    let said = io::read_to_string(output)?;
     ensure!(
         status.success() && said.contains(r#""deny""#) && said.contains(&rule),
         "it ended with {status} and said {:?}",

@@ -24,11 +24,23 @@ pub enum Harness {
 impl Harness {
     /// As `--harness` takes it.
     pub fn name(self) -> &'static str {
-        ["claude", "codex", "gemini", "cursor", "copilot"][self as usize]
+        match self {
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+            Self::Gemini => "gemini",
+            Self::Cursor => "cursor",
+            Self::Copilot => "copilot",
+        }
     }
 
     pub fn title(self) -> &'static str {
-        ["Claude Code", "Codex", "Gemini CLI", "Cursor", "Copilot CLI"][self as usize]
+        match self {
+            Self::Claude => "Claude Code",
+            Self::Codex => "Codex",
+            Self::Gemini => "Gemini CLI",
+            Self::Cursor => "Cursor",
+            Self::Copilot => "Copilot CLI",
+        }
     }
 
     /// The user's folder of settings.

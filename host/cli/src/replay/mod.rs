@@ -1,6 +1,9 @@
 //! Streams files of past calls through one gate on each core, and adds up what they report.
 
+pub mod choice;
+mod counter;
 pub mod report;
+mod risks;
 mod source;
 mod totals;
 
@@ -47,14 +50,14 @@ pub fn survey(runtime: &Runtime, config: &Config, sources: Vec<Source>, options:
 }
 
 fn judge(gate: &mut Gate, batch: &Batch, options: &str) -> anyhow::Result<Vec<Report>> {
-    let mut attempt = |requests: &str| match gate
-        .call(|guest, store| guest.toolgate_engine_tools().call_replay(store, requests, options))
-    {
-        Ok(report) => {
-            serde_json::from_str(&report.map_err(anyhow::Error::msg)?).map(Some).context("the report is unreadable")
-        }
-        Err(Error::Fault(_)) => Ok(None),
-        Err(error) => Err(error.into()),
+    // `None` after a trap or a passed limit.
+    let mut attempt = |requests: &str| -> anyhow::Result<Option<Report>> {
+        let report = match gate.call(|guest, store| guest.toolgate_engine_tools().call_replay(store, requests, options))
+        {
+            Err(Error::Fault(_)) => return Ok(None),
+            report => report?.map_err(anyhow::Error::msg)?,
+        };
+        Ok(Some(serde_json::from_str(&report).context("the report is unreadable")?))
     };
     let reports = match attempt(&batch.requests)? {
         Some(report) => vec![report],

@@ -10,7 +10,7 @@ use std::io::{BufRead, Read};
 use std::path::{self, Path, PathBuf};
 use std::vec;
 use toolgate_wasmtime::Gate;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 const BATCH_BYTES: u64 = 256 << 10;
 /// A longer line is skipped, and counted as broken.
@@ -45,21 +45,23 @@ impl Source {
             let walk = WalkDir::new(root.with_context(|| format!("cannot read {}", path.display()))?);
             for entry in walk.follow_links(true).sort_by_file_name() {
                 let Ok(entry) = entry.map_err(|error| crate::complain(&error.into())) else { continue };
-                let is_wanted = match entry.depth() {
-                    0 => !entry.file_type().is_dir(),
-                    _ => {
-                        entry.file_type().is_file()
-                            && entry.file_name().to_string_lossy().trim_end_matches(".1").ends_with(".jsonl")
-                    }
-                };
-                if is_wanted && seen.insert(entry.path().canonicalize().unwrap_or_else(|_| entry.path().to_owned())) {
-                    sources
-                        .push(source(entry.path().to_owned(), entry.metadata().map_or(0, |metadata| metadata.len())));
+                let real = || entry.path().canonicalize().unwrap_or_else(|_| entry.path().to_owned());
+                if is_wanted(&entry) && seen.insert(real()) {
+                    let bytes = entry.metadata().map_or(0, |metadata| metadata.len());
+                    sources.push(source(entry.into_path(), bytes));
                 }
             }
         }
         Ok(sources)
     }
+}
+
+/// What was named may be a pipe, under any name. A full log is set aside as `.jsonl.1`.
+fn is_wanted(entry: &DirEntry) -> bool {
+    if entry.depth() == 0 {
+        return !entry.file_type().is_dir();
+    }
+    entry.file_type().is_file() && entry.file_name().to_string_lossy().trim_end_matches(".1").ends_with(".jsonl")
 }
 
 /// The calls in some lines of one file.

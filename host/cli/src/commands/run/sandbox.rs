@@ -1,6 +1,7 @@
 //! Runs a command under `@anthropic-ai/sandbox-runtime`.
 
 use anyhow::{Context, ensure};
+use rustix::io::{FdFlags, fcntl_setfd};
 use std::env;
 use std::fs::DirBuilder;
 use std::io::{Seek, Write};
@@ -38,8 +39,8 @@ impl Sandbox {
     pub fn run(self, command: &str) -> anyhow::Result<ExitCode> {
         let mut profile = tempfile::tempfile().context("cannot write the sandbox profile")?;
         profile.write_all(self.profile.as_bytes()).and_then(|()| profile.rewind())?;
-        // SAFETY: the descriptor is open, and this only lets it outlive `exec`.
-        unsafe { libc::fcntl(profile.as_raw_fd(), libc::F_SETFD, 0) };
+        // So that it outlives `exec`.
+        fcntl_setfd(&profile, FdFlags::empty())?;
         let settings = format!("/dev/fd/{}", profile.as_raw_fd());
         let mut runtime = Command::new(&self.runtime);
         // The runtime makes this variable the command's `TMPDIR`.
@@ -51,8 +52,7 @@ impl Sandbox {
 
 /// A folder for the command's temporary files, since the usual one is read-only in the sandbox.
 fn scratch_folder() -> anyhow::Result<PathBuf> {
-    // SAFETY: it has no preconditions.
-    let user = unsafe { libc::geteuid() };
+    let user = rustix::process::geteuid().as_raw();
     let folder = env::temp_dir().canonicalize()?.join(format!("toolgate-{user}"));
     let made = DirBuilder::new().recursive(true).mode(0o700).create(&folder).and_then(|()| folder.symlink_metadata());
     let metadata = made.with_context(|| format!("cannot make {}", folder.display()))?;
