@@ -3,7 +3,7 @@
 use crate::report::{Report, Samples};
 use crate::workload::Workload;
 use std::io::{BufRead, BufReader, Write};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 pub fn check(report: &mut Report, workload: &Workload, peer: Option<Duration>) {
@@ -18,27 +18,43 @@ pub fn check(report: &mut Report, workload: &Workload, peer: Option<Duration>) {
         batches.push(start.elapsed() / requests.len() as u32);
     }
 
-    let mut child = world.toolgate(&["check"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut input, mut output) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
-    let mut round_trips = Samples::default();
-    for (index, request) in requests.iter().enumerate() {
-        let mut decision = String::new();
-        let start = Instant::now();
-        input.write_all(request.as_bytes()).unwrap();
-        output.read_line(&mut decision).unwrap();
-        if index > 0 {
-            round_trips.push(start.elapsed());
-        }
-        assert!(decision.contains("verdict") && !decision.contains(r#""code":"failure""#), "{request}{decision}");
-    }
-    drop(input);
-    child.wait().unwrap();
+    let round_trips = converse(&mut world.toolgate(&["check"]), &requests, |decision| {
+        decision.contains("verdict") && !decision.contains(r#""code":"failure""#)
+    });
+    // What the pipes and the two wake-ups cost a program that does nothing.
+    // It answers before it has read a whole line, so a line must fit its pipe.
+    let short: Vec<_> = requests.iter().filter(|request| request.len() < 4096).cloned().collect();
+    let echoes = converse(&mut world.program("cat"), &short, |echo| !echo.is_empty());
 
-    for (what, mean) in [("check on a file", batches.median()), ("check held open", round_trips.mean())] {
+    for (what, mean, target) in [
+        ("check on a file", batches.median(), "0.02"),
+        ("check held open", round_trips.mean(), "0.02"),
+        ("cat held open", echoes.mean(), ""),
+    ] {
         match peer {
-            Some(peer) => report.ratio(&format!("{what}: mean / rippy"), mean, peer, "0.02"),
+            Some(peer) => report.ratio(&format!("{what}: mean / rippy"), mean, peer, target),
             None => report.row(&format!("{what}: mean"), format!("{mean:.2?}"), ""),
         }
     }
     report.row("check held open: 99th percentile", format!("{:.2?}", round_trips.percentile_99()), "1ms");
+}
+
+/// Times each line but the first, from writing it until its answer is read.
+fn converse(command: &mut Command, requests: &[String], is_right: fn(&str) -> bool) -> Samples {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut input, mut output) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
+    let mut round_trips = Samples::default();
+    for (index, request) in requests.iter().enumerate() {
+        let mut answer = String::new();
+        let start = Instant::now();
+        input.write_all(request.as_bytes()).unwrap();
+        output.read_line(&mut answer).unwrap();
+        if index > 0 {
+            round_trips.push(start.elapsed());
+        }
+        assert!(is_right(&answer), "{request}{answer}");
+    }
+    drop(input);
+    child.wait().unwrap();
+    round_trips
 }
