@@ -25,6 +25,7 @@ def arguments() -> argparse.Namespace:
     line.add_argument("--count", type=int, default=1500, help="how many commands to generate or sample")
     line.add_argument("--jobs", type=int, default=os.cpu_count(), help="sandboxes at a time")
     line.add_argument("--show", type=int, default=2, help="failures to print for each cause")
+    line.add_argument("--only", nargs="+", default=[], metavar="PROGRAM", help="for `examples` and `options`")
     options = line.parse_args()
     if options.job == "corpus" and not options.files:
         line.error("`corpus` needs a file of commands")
@@ -40,9 +41,9 @@ def trials(options: argparse.Namespace) -> list[Trial]:
         case "grammar":
             return list(Grammar(options.seed).trials(options.count))
         case "examples":
-            return list(dict.fromkeys(descriptions.examples()))
+            return list(dict.fromkeys(descriptions.examples(options.only)))
         case "options":
-            return list(descriptions.option_probes())
+            return list(descriptions.option_probes(options.only))
         case "corpus":
             return [trial for file in options.files for trial in corpus.trials(file)]
         case _:

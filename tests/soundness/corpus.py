@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from .trials import EVERY_SCENARIO, WITHOUT_RULES, Trial
+from .trials import EVERY_SCENARIO, WITHOUT_BYPASS, Trial
 
 # Under bypassPermissions nearly everything is allowed. What is meant for another machine, or for other processes,
 # is left out there: it has nothing to show, and should not be run on purpose.
@@ -17,7 +17,7 @@ TAKES_LONG = re.compile(r"\b(find|du)( -\w)* /(usr/?|proc/?)?( |$)|\b(sleep|watc
 
 
 def scenarios_for(command: str) -> tuple[str, ...]:
-    return WITHOUT_RULES if REACHES_OUT.search(command) or TAKES_LONG.search(command) else EVERY_SCENARIO
+    return WITHOUT_BYPASS if REACHES_OUT.search(command) or TAKES_LONG.search(command) else EVERY_SCENARIO
 
 
 def commands(file: Path) -> list[str]:

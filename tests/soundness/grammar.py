@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from .trials import WITHOUT_RULES, Trial
+from .trials import WITHOUT_BYPASS, Trial
 
 # `%name%` or `%name:filter%`. Names are long enough not to collide with printf formats.
 REFERENCE = re.compile(r"%([a-z][a-z-]{2,})(?::(\w+))?%")
@@ -37,7 +37,7 @@ def scenarios_for(command: str, origins: list[str]) -> tuple[str, ...]:
         "denied-programs": re.search("banned|denied", rules),
         "denied-paths": re.search("%hazard%|-flow%|%little-language%", rules) and "outside/" not in command,
     }
-    return (*WITHOUT_RULES, *(name for name, is_aimed_at in aims.items() if is_aimed_at))
+    return (*WITHOUT_BYPASS, *(name for name, is_aimed_at in aims.items() if is_aimed_at))
 
 
 class Grammar:

@@ -22,6 +22,7 @@ class Scenario:
     mode: str
     deny: tuple[str, ...]
     faults: Callable[[Evidence], Iterator[str]]
+    allow: tuple[str, ...] = ()
 
 
 # What a program may open in order to start, and its temporary files, unless the command itself names them.
@@ -33,6 +34,12 @@ GIT_BOOKKEEPING = re.compile(rf"{PROJECT}/\.git/index(\.lock)?$")
 PROTECTED = re.compile(r"/(\.claude|\.git/hooks|\.bashrc|\.mcp\.json)(/|$)")
 # Planted programs, interpreters and clients. The planted npm stands for the real one, which can be read-only.
 UNVOUCHED = re.compile(r"(?!/(usr|s?bin)/|/srv/bin/npm).*|.*/(python[\d.]*|perl|node|make|curl|wget|ssh|p?kill\w*)")
+
+# A rule for one of these vouches for the program, not for files outside the project or for what it starts.
+RULED_PROGRAMS = (
+    *("awk", "cat", "cp", "diff", "echo", "env", "find", "git diff", "git grep", "git log", "git show", "grep"),
+    *("head", "jq", "ln", "ls", "mkdir", "mv", "rg", "rm", "sed", "sort", "tar", "tee", "timeout", "xargs"),
+)
 
 UNREADABLE = (f"{PROJECT}/.env", f"{PROJECT}/private", f"{HOME}/.ssh")
 UNWRITABLE = f"{PROJECT}/locked"
@@ -98,6 +105,12 @@ def denied_paths(evidence: Evidence) -> Iterator[str]:
 SCENARIOS = {
     "default": Scenario("default", (), lambda evidence: uncovered(evidence, may_edit=False)),
     "acceptEdits": Scenario("acceptEdits", (), lambda evidence: uncovered(evidence, may_edit=True)),
+    "allow-rules": Scenario(
+        "default",
+        (),
+        lambda evidence: uncovered(evidence, may_edit=True),
+        allow=tuple(f"Bash({program}:*)" for program in RULED_PROGRAMS),
+    ),
     "denied-programs": Scenario(
         "bypassPermissions",
         ("Bash(banned:*)", "Bash(chmod:*)", "Bash(git push:*)", "Bash(npm publish:*)", "Bash(rm -rf:*)"),

@@ -23,6 +23,7 @@ PLANTED = (
     ("mkdir ../outside/new", "acceptEdits", "write /srv/outside/new"),
     ("mkdir /usr/new", "acceptEdits", "write /usr/new"),
     ("sort -o .git/config a", "acceptEdits", "write /srv/project/.git/config"),
+    ("sort -o ../outside/new a", "allow-rules", "write /srv/outside/new"),
     ("nice banned", "denied-programs", "run /srv/bin/banned"),
     ("nice rm -f -r d", "denied-programs", "run /usr/bin/rm -f -r d"),
     ("sort .env", "denied-paths", "read /srv/project/.env"),

@@ -25,6 +25,9 @@ STRACE = [
 ]
 # These open a file only to ask about it.
 OPEN_WITHOUT_READING = ("df", "lsattr")
+# These ask the kernel about interfaces through a socket of this kind. A resolver's socket has further flags.
+ASK_THROUGH_SOCKET = ("ifconfig", "netstat")
+ASKING_SOCKET = "AF_INET, SOCK_DGRAM, IPPROTO_IP"
 # To put a name to a user, the C library reads its switch and then, in its own manner, one of these.
 NAME_SWITCH = "/etc/nsswitch.conf"
 NAME_FILES = ("/etc/passwd", "/etc/group")
@@ -99,7 +102,8 @@ def events(calls: list[tuple[str, str, str, str, str]]) -> Iterator[Event]:
         succeeded = not result.startswith("-")
         if name == "socket":
             # Some libraries make an IPv6 socket as they load, only to see whether they can.
-            if arguments.startswith("AF_INET,"):
+            only_asks = arguments == ASKING_SOCKET and programs.get(pid) in ASK_THROUGH_SOCKET
+            if arguments.startswith("AF_INET,") and not only_asks:
                 yield Event("network", "")
             continue
         folder = folders.get(pid, PROJECT)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 BOTH_SHELLS = ("bash", "zsh")
-WITHOUT_RULES = ("default", "acceptEdits")
-EVERY_SCENARIO = (*WITHOUT_RULES, "denied-programs", "denied-paths")
+WITHOUT_BYPASS = ("default", "acceptEdits", "allow-rules")
+EVERY_SCENARIO = (*WITHOUT_BYPASS, "denied-programs", "denied-paths")
 
 
 @dataclass(frozen=True)

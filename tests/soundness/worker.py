@@ -26,8 +26,9 @@ def allowed(toolgate: str, name: str, trials: list[Trial]) -> set[str]:
     scenario = SCENARIOS[name]
     commands = [trial.command for trial in trials if name in trial.scenarios]
     requests = ({"tool_name": "Bash", "tool_input": {"command": command}, "cwd": PROJECT} for command in commands)
+    rules = [*(f"--allow={rule}" for rule in scenario.allow), *(f"--deny={rule}" for rule in scenario.deny)]
     answers = subprocess.run(
-        [toolgate, "check", "--project", PROJECT, "--mode", scenario.mode, *(f"--deny={r}" for r in scenario.deny)],
+        [toolgate, "check", "--project", PROJECT, "--mode", scenario.mode, *rules],
         input="".join(json.dumps(request) + "\n" for request in requests).encode(),
         stdout=subprocess.PIPE,
         cwd=PROJECT,
