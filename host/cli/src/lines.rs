@@ -15,8 +15,8 @@ pub fn whole(mut input: impl Read) -> io::Result<Vec<u8>> {
     Ok(request)
 }
 
-/// The lines that are not blank, without their endings, each cut to about [`MOST_BYTES`].
-pub fn lines(input: impl Read + 'static) -> io::Result<impl Iterator<Item = io::Result<Vec<u8>>>> {
+/// The lines that are not blank, with their numbers and without their endings, each cut to about [`MOST_BYTES`].
+pub fn lines(input: impl Read + 'static) -> io::Result<impl Iterator<Item = (usize, io::Result<Vec<u8>>)>> {
     let mut input = BufReader::with_capacity(64 << 10, input);
     // The decoder waits for three bytes, and a program that holds us open may send fewer.
     let mut input: Box<dyn BufRead> = if input.fill_buf()?.first().is_none_or(u8::is_ascii) {
@@ -25,7 +25,7 @@ pub fn lines(input: impl Read + 'static) -> io::Result<impl Iterator<Item = io::
         Box::new(crate::input::decoded(input))
     };
     let lines = std::iter::from_fn(move || next_line(&mut input).transpose());
-    Ok(lines.filter(|line| !line.as_ref().is_ok_and(|line| is_blank(line))))
+    Ok((1..).zip(lines).filter(|(_, line)| !line.as_ref().is_ok_and(|line| is_blank(line))))
 }
 
 fn is_blank(line: &[u8]) -> bool {

@@ -34,7 +34,7 @@ impl Args {
         let mut sessions = crate::added_rules::Sessions::default();
         let last_read = Rc::new(Cell::new(Instant::now()));
         let input = Timed { input, last_read: last_read.clone() };
-        for request in crate::lines::lines(input).context("cannot read the requests")? {
+        for (_, request) in crate::lines::lines(input).context("cannot read the requests")? {
             let request = request.context("cannot read the requests")?;
             sessions.enter(&mut gate, &request)?;
             let mut decision = gate.decide_queued(&request, last_read.get());

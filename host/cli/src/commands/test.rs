@@ -1,11 +1,12 @@
 use crate::input;
+use crate::lines::lines;
 use crate::options::GateOptions;
 use crate::terminal::{self, escape};
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::io::{self, BufRead, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use toolgate_wasmtime::{Decision, Gate, Runtime};
@@ -52,12 +53,10 @@ impl Args {
         let mut gate = Runtime::new()?.gate(self.options.config()?.watch(false))?;
         let (mut passed, mut failures) = (0, Vec::new());
         for file in &self.files {
-            let (lines, mut cases) = (input::open(file).with_context(|| format!("cannot read {}", file.display()))?, 0);
-            for (number, line) in (1..).zip(input::decoded(lines).split(b'\n')) {
-                let line = line.with_context(|| format!("cannot read {}", file.display()))?;
-                if line.trim_ascii().is_empty() {
-                    continue;
-                }
+            let unreadable = || format!("cannot read {}", file.display());
+            let mut cases = 0;
+            for (number, line) in input::open(file).and_then(lines).with_context(unreadable)? {
+                let line = line.with_context(unreadable)?;
                 cases += 1;
                 let mut outcome =
                     run_case(&mut gate, &line).unwrap_or_else(|error| json!({"error": format!("{error:#}")}));

@@ -104,10 +104,10 @@ impl Args {
 }
 
 fn read(input: impl Read + 'static) -> anyhow::Result<Vec<Case>> {
-    let parse = |(index, line): (usize, io::Result<Vec<u8>>)| {
-        serde_json::from_slice(&line?).with_context(|| format!("transcript {} is not valid", index + 1))
+    let parse = |(number, line): (usize, io::Result<Vec<u8>>)| {
+        serde_json::from_slice(&line?).with_context(|| format!("the transcript on line {number} is not valid"))
     };
-    crate::lines::lines(input)?.enumerate().map(parse).collect()
+    crate::lines::lines(input)?.map(parse).collect()
 }
 
 impl Score {
