@@ -1,12 +1,9 @@
 //! `toolgate check`: its stream of lines, its options, and reloading.
 
-use crate::support::{Conversation, World, bash, outcome};
+use crate::permission_hooks::{handler, settings};
+use crate::support::{ALLOWED, Conversation, DENIED, UNMATCHED, World, bash, hook_answer, outcome};
 use serde_json::json;
 use std::fs;
-
-const ALLOWED: (&str, &str) = ("allow", "covered");
-const UNMATCHED: (&str, &str) = ("ask", "unmatched");
-const DENIED: (&str, &str) = ("deny", "deny-rule");
 
 #[test]
 fn a_decision_has_the_id_and_a_suggestion_that_works() {
@@ -44,10 +41,15 @@ fn a_bad_line_is_denied_at_once_and_the_next_is_served() {
 }
 
 #[test]
-fn a_lone_surrogate_hides_no_denied_command() {
+fn a_lone_surrogate_or_a_broken_byte_hides_no_denied_command() {
     let world = World::with_permissions(json!({"allow": ["Bash"], "deny": ["Bash(rm:*)"]}));
-    let request = r#"{"tool_name": "Bash", "tool_input": {"command": "echo \ud800; rm a"}}"#;
-    assert_eq!(world.run(&["check"], request).success().json()["verdict"], "deny");
+    let event = world.hook_event("echo HERE; rm a").to_string();
+    let (before, after) = event.split_once("HERE").unwrap();
+    for fault in [&br"\ud800"[..], br"\udc00\ud800", b"\xff", b"\xed\xa0\x80", b"\xe2\x82"] {
+        let event = [before.as_bytes(), fault, after.as_bytes()].concat();
+        assert_eq!(world.run(&["check"], &event).success().json()["verdict"], "deny");
+        assert_eq!(hook_answer(world.run(&["hook"], &event)).0, "deny");
+    }
 }
 
 #[test]
@@ -126,4 +128,31 @@ fn a_held_open_check_follows_each_change_of_settings() {
     expect(UNMATCHED);
     world.write(dotfile, deny);
     expect(DENIED);
+}
+
+#[test]
+fn a_change_is_seen_by_the_very_next_line_among_many() {
+    let world = World::new();
+    let mut check = Conversation::start(&mut world.toolgate(&["check"]));
+    let line = bash("ls").to_string() + "\n";
+    for _ in 0..10 {
+        check.send(line.repeat(50));
+        (0..50).for_each(|_| assert_eq!(outcome(&check.next()), ALLOWED));
+        let file = world.write(world.user_settings(), r#"{"permissions": {"deny": ["Bash(ls)"]}}"#);
+        assert_eq!(outcome(&check.ask(bash("ls"))), DENIED);
+        fs::remove_file(file).unwrap();
+    }
+}
+
+#[test]
+fn what_a_hook_writes_counts_for_the_lines_that_were_waiting() {
+    let world = World::new();
+    let write = r#"echo '{"permissions": {"deny": ["Bash(ls)"]}}' > .claude/settings.json"#;
+    world.write(world.user_settings(), settings(&[handler(write)]).to_string());
+    fs::create_dir(world.project.join(".claude")).unwrap();
+    let mut check = Conversation::start(&mut world.toolgate(&["check"]));
+    check.send(["ls", "ls", "make", "ls"].map(|command| format!("{}\n", bash(command))).concat());
+    for expected in [ALLOWED, ALLOWED, UNMATCHED, DENIED] {
+        assert_eq!(outcome(&check.next()), expected);
+    }
 }

@@ -1,6 +1,6 @@
 //! A machine that is not as it should be.
 
-use crate::support::{TOOLGATE, World, bash, outcome, run};
+use crate::support::{TOOLGATE, World, bash, hook_answer, outcome, run};
 use serde_json::json;
 use std::fs;
 
@@ -15,7 +15,7 @@ fn with_no_home_nothing_is_allowed() {
         assert!(decision["message"].as_str().unwrap().to_lowercase().contains("home"), "{decision}");
     }
     let hook = run(world.toolgate(&["hook"]).env_remove("HOME"), world.hook_event("ls").to_string());
-    assert_eq!(hook.success().json()["hookSpecificOutput"]["permissionDecision"], "ask");
+    assert_eq!(hook_answer(hook).0, "ask");
 }
 
 #[test]
@@ -32,7 +32,7 @@ fn a_deleted_working_directory_keeps_its_projects_rules() {
     let nameless = from_deleted("unset PWD && exec \"$0\" check", bash("ls").to_string());
     assert!(nameless.code == Some(2) && nameless.stderr.contains("working directory"), "{nameless:?}");
     let hook = from_deleted("unset PWD && exec \"$0\" hook", world.hook_event("ls").to_string());
-    assert_eq!(hook.success().json()["hookSpecificOutput"]["permissionDecision"], "ask");
+    assert_eq!(hook_answer(hook).0, "ask");
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn deciding_needs_no_writable_home() {
     let hook = world.run(&["hook"], world.hook_event("make").to_string());
     run(world.program("chmod").args(["-R", "u+w"]).arg(&world.home), "").success();
     assert_eq!(outcome(&decision), ("allow", "covered"));
-    assert_eq!(hook.success().json()["hookSpecificOutput"]["permissionDecision"], "allow");
+    assert_eq!(hook_answer(hook).0, "allow");
     // The superuser could have written all the same.
     assert_eq!(listing(), before);
 }
@@ -62,6 +62,7 @@ fn settings_that_are_no_file_allow_nothing_and_do_not_hang() {
         let decision = world.check(&["--mode", "bypassPermissions"], &bash("ls"));
         assert_eq!(outcome(&decision), ("ask", "broken-settings"), "{make}");
         assert!(decision["message"].as_str().unwrap().contains("settings.json"), "{decision}");
+        assert_eq!(hook_answer(world.run(&["hook"], world.hook_event("ls").to_string())).0, "ask", "{make}");
     }
 }
 

@@ -1,21 +1,14 @@
 //! `toolgate hook` as a process. Each harness's protocol has tests of its own.
 
-use crate::support::{Output, TOOLGATE, World, run};
+use crate::support::{World, hook_answer};
 use serde_json::json;
-
-#[track_caller]
-fn answer(output: Output) -> (String, String) {
-    let answer = &output.success().json()["hookSpecificOutput"];
-    let field = |name: &str| answer[name].as_str().unwrap_or_else(|| panic!("no {name}: {answer}")).to_owned();
-    (field("permissionDecision"), field("permissionDecisionReason"))
-}
 
 #[test]
 fn speaks_only_when_it_knows_better() {
     let world = World::with_permissions(json!({"allow": ["Bash(npm test:*)"], "deny": ["Bash(git push:*)"]}));
     let hook = |command| world.run(&["hook"], world.hook_event(command).to_string());
-    assert_eq!(answer(hook("npm test | tail -n 5")).0, "allow");
-    assert_eq!(answer(hook("git -C . push")).0, "deny");
+    assert_eq!(hook_answer(hook("npm test | tail -n 5")).0, "allow");
+    assert_eq!(hook_answer(hook("git -C . push")).0, "deny");
     assert_eq!(hook("make").success().stdout, "");
 }
 
@@ -23,7 +16,7 @@ fn speaks_only_when_it_knows_better() {
 fn a_bad_option_asks_and_is_named() {
     let world = World::new();
     for (options, named) in [(["hook", "--mode", "fast"], "fast"), (["hook", "--denny", "Bash"], "--denny")] {
-        let (verdict, reason) = answer(world.run(&options, world.hook_event("ls").to_string()));
+        let (verdict, reason) = hook_answer(world.run(&options, world.hook_event("ls").to_string()));
         assert_eq!(verdict, "ask");
         assert!(reason.contains(named), "{reason}");
     }
@@ -36,7 +29,7 @@ fn a_bad_option_is_answered_in_the_protocol_of_the_named_harness() {
     event["turn_id"] = json!("t1");
     for options in [&["hook", "--oops", "--harness", "codex"][..], &["hook", "--harness=codex", "--oops"]] {
         // Codex would run the call on an ask.
-        assert_eq!(answer(world.run(options, event.to_string())).0, "deny");
+        assert_eq!(hook_answer(world.run(options, event.to_string())).0, "deny");
     }
 }
 
@@ -52,19 +45,8 @@ fn an_unknown_harness_gets_the_exit_code_that_blocks() {
 fn a_broken_event_is_not_let_through() {
     let world = World::new();
     for event in [&b""[..], b"{", b"\xff\xfe", &vec![b' '; 65 << 20]] {
-        assert_ne!(answer(world.run(&["hook"], event)).0, "allow");
+        assert_ne!(hook_answer(world.run(&["hook"], event)).0, "allow");
     }
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn a_component_that_cannot_start_gets_the_exit_code_that_blocks() {
-    let world = World::new();
-    // Too little address space for the guest's memory and its guard pages.
-    let script = "ulimit -v 500000; exec \"$0\" hook";
-    let output = run(world.program("sh").args(["-c", script, TOOLGATE]), world.hook_event("ls").to_string());
-    assert_eq!((output.code, output.stdout.as_str()), (Some(2), ""), "{output:?}");
-    assert!(output.stderr.contains("memory"), "{output:?}");
 }
 
 #[test]
@@ -74,7 +56,7 @@ fn fifty_at_once_on_one_session_all_answer() {
         for (command, verdict) in [("ls", "allow"), ("rm a", "deny")].repeat(25) {
             let world = &world;
             scope.spawn(move || {
-                assert_eq!(answer(world.run(&["hook"], world.hook_event(command).to_string())).0, verdict)
+                assert_eq!(hook_answer(world.run(&["hook"], world.hook_event(command).to_string())).0, verdict)
             });
         }
     });

@@ -1,6 +1,6 @@
 //! `toolgate install` and `uninstall`, and the editing of settings files that they share with other commands.
 
-use crate::support::{TOOLGATE, World, run};
+use crate::support::{TOOLGATE, World, hook_answer, run};
 use serde_json::{Value, json};
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
@@ -242,7 +242,7 @@ fn the_registered_line_runs_from_an_odd_path_and_blocks_once_the_program_is_gone
     run(world.toolgate(&["install", "--harness", "codex"]).env("PATH", link.parent().unwrap()), "").success();
     let line = command(world.home.join(".codex/hooks.json"), "PreToolUse");
     let hook = || run(world.program("sh").args(["-c", &line]), world.hook_event("rm a").to_string());
-    assert_eq!(hook().success().json()["hookSpecificOutput"]["permissionDecision"], "deny");
+    assert_eq!(hook_answer(hook()).0, "deny");
 
     fs::remove_file(&link).unwrap();
     let output = hook();

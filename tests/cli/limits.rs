@@ -1,21 +1,37 @@
-//! Each stated limit from both sides, and inputs that are built to be costly.
+//! Each stated limit from both sides, through `check` and `hook`.
 
-use crate::support::{Conversation, World, bash, outcome};
+use crate::support::{ALLOWED, Conversation, DENIED, World, bash, hook_answer, outcome};
 use serde_json::{Value, json};
 
-const MIB: usize = 1 << 20;
-const ALLOWED: (&str, &str) = ("allow", "covered");
-const REFUSED: (&str, &str) = ("deny", "limit");
+pub const MIB: usize = 1 << 20;
+pub const REFUSED: (&str, &str) = ("deny", "limit");
 
-/// Also makes sure that memory stayed capped, and that the next call is served.
+/// The decision of `check`. Also makes sure that memory stayed capped, that the next call is
+/// served, and that `hook` gives the same verdict.
 #[track_caller]
-fn decide(world: &World, request: impl ToString) -> Value {
+pub fn decide(world: &World, event: impl ToString) -> Value {
+    let event = event.to_string();
     let mut check = Conversation::start(&mut world.toolgate(&["check"]));
-    let decision = check.ask(request);
+    let decision = check.ask(&event);
     assert_eq!(outcome(&check.ask(bash("ls"))), ALLOWED);
-    let peak = check.peak_memory();
-    assert!(peak.is_none_or(|peak| peak <= 256), "{peak:?} MiB");
+    assert_capped(&check);
+    assert_eq!(hook_answer(world.run(&["hook"], &event)).0, outcome(&decision).0);
     decision
+}
+
+#[track_caller]
+fn assert_capped(check: &Conversation) {
+    let peak = check.peak_memory();
+    assert!(peak.is_none_or(|peak| peak <= 256), "{peak:?} MB");
+}
+
+/// An event for `tool`, of `length` bytes. In `input`, `@` stands for as many times `filler` as fit.
+pub fn filled(world: &World, tool: &str, input: &str, filler: &str, length: usize) -> String {
+    let head = format!(r#"{{"hook_event_name":"PreToolUse","cwd":{},"tool_name":"{tool}","#, json!(world.project));
+    let frame = format!(r#"{head}"tool_input":{input}}}"#);
+    let (before, after) = frame.rsplit_once('@').unwrap();
+    let room = length - before.len() - after.len();
+    [before, &filler.repeat(room / filler.len()), after, &" ".repeat(room % filler.len())].concat()
 }
 
 /// `before` and `after`, with filler between them to make `length` bytes.
@@ -27,8 +43,8 @@ fn padded(before: &str, after: &str, length: usize) -> String {
 fn a_command_may_have_one_mebibyte() {
     let world = World::new();
     for (before, after) in [("echo ", ""), ("cat <<'END'\n", "\nEND"), ("cat <<END\n", "\nEND")] {
-        assert_eq!(outcome(&decide(&world, bash(&padded(before, after, MIB)))), ALLOWED);
-        assert_eq!(outcome(&decide(&world, bash(&padded(before, after, MIB + 1)))), REFUSED);
+        assert_eq!(outcome(&decide(&world, world.hook_event(&padded(before, after, MIB)))), ALLOWED);
+        assert_eq!(outcome(&decide(&world, world.hook_event(&padded(before, after, MIB + 1)))), REFUSED);
     }
 }
 
@@ -37,8 +53,8 @@ fn nesting_may_have_two_hundred_levels() {
     let world = World::with_permissions(json!({"deny": ["Bash(rm:*)"]}));
     for (open, close) in [("( ", " )"), ("{ ", "; }"), ("echo $(", ")"), ("echo \"$(", ")\""), ("if ls; then ", "; fi")]
     {
-        let nested = |levels| bash(&format!("{}rm a{}", open.repeat(levels), close.repeat(levels)));
-        assert_eq!(outcome(&decide(&world, nested(199))), ("deny", "deny-rule"), "{open}");
+        let nested = |levels| world.hook_event(&format!("{}rm a{}", open.repeat(levels), close.repeat(levels)));
+        assert_eq!(outcome(&decide(&world, nested(199))), DENIED, "{open}");
         for levels in [201, 50_000] {
             assert_eq!(outcome(&decide(&world, nested(levels))), REFUSED, "{open}");
         }
@@ -48,10 +64,15 @@ fn nesting_may_have_two_hundred_levels() {
 #[test]
 fn a_request_may_have_64_mebibytes() {
     let world = World::with_permissions(json!({"allow": ["Edit"]}));
-    let write = |length| padded(r#"{"tool_name":"Write","tool_input":{"file_path":"a","content":""#, "\"}}", length);
-    assert_eq!(outcome(&decide(&world, write(64 * MIB) + "\r")), ALLOWED);
-    assert_eq!(outcome(&decide(&world, write(64 * MIB + 1))), REFUSED);
-    assert_eq!(outcome(&decide(&world, write(64 * MIB) + "\rx")), REFUSED);
+    let write = |filler, length| filled(&world, "Write", r#"{"file_path":"a","content":"@"}"#, filler, length);
+    for filler in ["x", r"\n", r#"A line of a source file, which has \"quotes\" and an end.\n"#] {
+        assert_eq!(outcome(&decide(&world, write(filler, 64 * MIB))), ALLOWED, "{filler}");
+    }
+    assert_eq!(outcome(&decide(&world, write("x", 64 * MIB + 1))), REFUSED);
+
+    let mut check = Conversation::start(&mut world.toolgate(&["check"]));
+    assert_eq!(outcome(&check.ask(write("x", 64 * MIB) + "\r")), ALLOWED);
+    assert_eq!(outcome(&check.ask(write("x", 64 * MIB) + "\rx")), REFUSED);
 }
 
 #[test]
@@ -62,7 +83,7 @@ fn an_endless_line_is_refused_without_being_kept() {
     (0..400).for_each(|_| check.send(&spaces));
     assert_eq!(outcome(&check.ask(bash("ls"))), REFUSED);
     assert_eq!(outcome(&check.ask(bash("ls"))), ALLOWED);
-    assert!(check.peak_memory().is_none_or(|peak| peak <= 256));
+    assert_capped(&check);
 }
 
 #[test]
@@ -70,7 +91,7 @@ fn a_settings_file_may_have_four_mebibytes() {
     let world = World::new();
     let settings = |length| padded(r#"{"note": ""#, r#"", "permissions": {"allow": ["Bash(make)"]}}"#, length);
     world.write(world.user_settings(), settings(4 * MIB));
-    assert_eq!(outcome(&decide(&world, bash("make"))), ALLOWED);
+    assert_eq!(outcome(&decide(&world, world.hook_event("make"))), ALLOWED);
     world.write(world.user_settings(), settings(4 * MIB + 1));
     assert_eq!(outcome(&world.check(&[], &bash("ls"))), ("ask", "broken-settings"));
 }
@@ -81,7 +102,7 @@ fn the_clients_record_may_have_64_mebibytes() {
     world.write(".claude/settings.json", json!({"permissions": {"allow": ["Bash(make)"]}}).to_string());
     let trust = format!(r#"", "projects": {{{}: {{"hasTrustDialogAccepted": true}}}}}}"#, json!(world.project));
     let record = world.write(world.home.join(".claude.json"), padded(r#"{"history": ""#, &trust, 64 * MIB));
-    assert_eq!(outcome(&decide(&world, bash("make"))), ALLOWED);
+    assert_eq!(outcome(&decide(&world, world.hook_event("make"))), ALLOWED);
     world.write(record, padded(r#"{"history": ""#, &trust, 64 * MIB + 1));
     assert_eq!(world.check(&[], &bash("make"))["verdict"], "ask");
 }
@@ -91,36 +112,7 @@ fn the_last_of_twenty_thousand_parts_is_judged() {
     let world = World::with_permissions(json!({"deny": ["Bash(rm:*)"]}));
     for joint in ["; ", " && ", " | ", "\n"] {
         let parts: String = (1..20_000).map(|number| format!("cat f{number}{joint}")).collect();
-        assert_eq!(outcome(&decide(&world, bash(&format!("{parts}ls")))), ALLOWED, "{joint:?}");
-        assert_eq!(outcome(&decide(&world, bash(&format!("{parts}rm a")))), ("deny", "deny-rule"), "{joint:?}");
+        assert_eq!(outcome(&decide(&world, world.hook_event(&format!("{parts}ls")))), ALLOWED, "{joint:?}");
+        assert_eq!(outcome(&decide(&world, world.hook_event(&format!("{parts}rm a")))), DENIED, "{joint:?}");
     }
-}
-
-#[test]
-fn a_bomb_hides_no_denied_command() {
-    let stars = format!("Bash(echo {}b)", "*a".repeat(30));
-    let folders = format!("Read({}b)", "**/a/".repeat(12));
-    let world = World::with_permissions(json!({"allow": ["Bash"], "deny": ["Bash(rm:*)", stars, folders]}));
-    let numbered = |count, line: fn(usize) -> String| (0..count).map(line).collect::<String>();
-    for bomb in [
-        format!("echo {}", "{a,b}".repeat(200)),
-        "echo {1..99999999999}{1..99999999999}".to_owned(),
-        format!("a=xxxxxxxx; {}echo $a", "a=$a$a; ".repeat(200)),
-        numbered(60, |n| format!("for v{n} in a b c d; do ")) + "echo $v1$v2$v3" + &"; done".repeat(60),
-        numbered(60, |n| format!("f{}() {{ f{n}; f{n}; }}; ", n + 1)) + "f60",
-        numbered(500, |n| format!("cd a{n} || cd b{n}; ")) + "cat x",
-        format!("echo {}", "a".repeat(100_000)),
-        format!("cat {}c", "a/".repeat(1000)),
-        format!("{}ls", "eval ".repeat(5000)),
-        format!("echo $(({}1{}))", "(".repeat(50_000), ")".repeat(50_000)),
-    ] {
-        let decision = decide(&world, bash(&format!("{bomb}; rm a")));
-        assert_eq!(decision["verdict"], "deny", "{bomb:.60}: {:.300}", decision["message"].to_string());
-    }
-}
-
-#[test]
-fn an_endless_chain_of_wrappers_is_not_allowed() {
-    let world = World::with_permissions(json!({"allow": ["Bash"], "deny": ["Bash(rm:*)"]}));
-    assert_ne!(decide(&world, bash(&format!("{}rm a", "env ".repeat(50_000))))["verdict"], "allow");
 }

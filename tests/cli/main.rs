@@ -1,5 +1,6 @@
 //! End-to-end tests of the `toolgate` binary, one module a topic.
 
+mod bombs;
 mod cases;
 mod check;
 mod classifier;
@@ -17,6 +18,7 @@ mod policy_tests;
 mod replay;
 mod run;
 mod sandbox;
+mod scarce_memory;
 mod support;
 mod trust;
 mod usage;

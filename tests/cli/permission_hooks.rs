@@ -1,10 +1,9 @@
 //! PermissionRequest hooks, as real processes.
 
-use crate::support::{Conversation, World, bash, outcome};
+use crate::support::{ALLOWED, Conversation, UNMATCHED, World, bash, outcome};
 use serde_json::{Value, json};
 use std::fs;
 
-const ASKS: (&str, &str) = ("ask", "unmatched");
 const ALLOWS: (&str, &str) = ("allow", "hook");
 const DENIES: (&str, &str) = ("deny", "hook");
 
@@ -46,25 +45,25 @@ fn each_answer_gives_its_verdict() {
         (vec![handler(&allow())], ALLOWS),
         (vec![handler(&deny)], DENIES),
         (vec![handler(&allow()), handler(&format!("{deny}; exit 1"))], DENIES),
-        (vec![handler("echo just words")], ASKS),
+        (vec![handler("echo just words")], UNMATCHED),
         (vec![handler("true"), handler(&allow())], ALLOWS),
-        (vec![handler("exit 1"), handler(&allow())], ASKS),
-        (vec![handler(&format!("{}; exit 2", allow()))], ASKS),
-        (vec![handler(&format!("{}; kill -9 $$", allow()))], ASKS),
-        (vec![handler("echo '{\"hookSpecificOutput\":'")], ASKS),
-        (vec![handler("yes")], ASKS),
+        (vec![handler("exit 1"), handler(&allow())], UNMATCHED),
+        (vec![handler(&format!("{}; exit 2", allow()))], UNMATCHED),
+        (vec![handler(&format!("{}; kill -9 $$", allow()))], UNMATCHED),
+        (vec![handler("echo '{\"hookSpecificOutput\":'")], UNMATCHED),
+        (vec![handler("yes")], UNMATCHED),
         (vec![with(handler("exit 1"), "onFailure", json!("block"))], DENIES),
-        (vec![with(handler("/no/such/program"), "args", json!([]))], ASKS),
+        (vec![with(handler("/no/such/program"), "args", json!([]))], UNMATCHED),
         (vec![with(handler("sh"), "args", json!(["-c", allow()]))], ALLOWS),
-        (vec![with(handler(&allow()), "async", json!(true))], ASKS),
+        (vec![with(handler(&allow()), "async", json!(true))], UNMATCHED),
         (vec![with(handler(&allow()), "if", json!("Bash(npm:*)"))], ALLOWS),
-        (vec![with(handler(&allow()), "if", json!("Bash(git:*)"))], ASKS),
-        (vec![json!({"type": "prompt", "prompt": "Is it safe?"}), handler(&allow())], ASKS),
+        (vec![with(handler(&allow()), "if", json!("Bash(git:*)"))], UNMATCHED),
+        (vec![json!({"type": "prompt", "prompt": "Is it safe?"}), handler(&allow())], UNMATCHED),
         (vec![rewrite(json!({"command": "npm pack"}))], ALLOWS),
         (vec![rewrite(json!({"command": "rm a"}))], ("deny", "deny-rule")),
         (vec![rewrite(json!({"command": "git push"}))], ("ask", "ask-rule")),
         (vec![rewrite(json!({"command": 7}))], ("deny", "invalid-input")),
-        (vec![rewrite(json!({"command": "a"})), rewrite(json!({"command": "b"}))], ASKS),
+        (vec![rewrite(json!({"command": "a"})), rewrite(json!({"command": "b"}))], UNMATCHED),
     ];
     for (handlers, expected) in rows {
         let decision = world_with(&handlers).check(&[], &bash("npm publish"));
@@ -75,7 +74,7 @@ fn each_answer_gives_its_verdict() {
 #[test]
 fn a_hook_hears_the_call_and_only_after_an_ask() {
     let world = world_with(&[handler(&format!("cat >> \"$CLAUDE_PROJECT_DIR/heard\"; {}", allow()))]);
-    assert_eq!(outcome(&world.check(&[], &bash("ls"))), ("allow", "covered"));
+    assert_eq!(outcome(&world.check(&[], &bash("ls"))), ALLOWED);
     assert_eq!(outcome(&world.check(&[], &bash("rm a"))), ("deny", "deny-rule"));
     world.run(&["explain", "npm test"], "").success();
     world.run(&["hook"], world.hook_event("npm test").to_string()).success();
@@ -95,7 +94,7 @@ fn a_hook_that_takes_too_long_is_stopped_with_what_it_started() {
     // The sleep holds the standard error that `check` is read from, so this ends only if it is killed.
     let world = world_with(&[with(handler(&format!("{}; sleep 100000 & wait", allow())), "timeout", json!(0.3))]);
     let decision = world.check(&[], &bash(&format!("npm publish {}", "a".repeat(200_000))));
-    assert_eq!(outcome(&decision), ASKS);
+    assert_eq!(outcome(&decision), UNMATCHED);
     assert!(decision["message"].as_str().unwrap().contains("did not end within 300ms"), "{}", decision["message"]);
 }
 
@@ -131,8 +130,8 @@ fn added_rules_last_for_their_session_or_are_saved() {
     let mut ask = |command, session| check.ask(with(bash(command), "session_id", json!(session)));
 
     assert_eq!(ask("npm test", "a")["added_rules"][0], json!({"rule": "Bash(npm test:*)", "kind": "allow"}));
-    assert_eq!(outcome(&ask("npm test", "a")), ("allow", "covered"));
-    assert_eq!(outcome(&ask("make", "b")), ("allow", "covered"));
+    assert_eq!(outcome(&ask("npm test", "a")), ALLOWED);
+    assert_eq!(outcome(&ask("make", "b")), ALLOWED);
     assert_eq!(outcome(&ask("npm test", "b")), ALLOWS);
     let saved: Value =
         serde_json::from_slice(&fs::read(world.project.join(".claude/settings.local.json")).unwrap()).unwrap();

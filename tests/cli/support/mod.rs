@@ -12,6 +12,11 @@ use std::path::{Path, PathBuf};
 /// The binary under test.
 pub const TOOLGATE: &str = env!("CARGO_BIN_EXE_toolgate");
 
+/// Common results of [`outcome`].
+pub const ALLOWED: (&str, &str) = ("allow", "covered");
+pub const UNMATCHED: (&str, &str) = ("ask", "unmatched");
+pub const DENIED: (&str, &str) = ("deny", "deny-rule");
+
 /// A path in this repository.
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
@@ -26,4 +31,12 @@ pub fn bash(command: &str) -> Value {
 #[track_caller]
 pub fn outcome(decision: &Value) -> (&str, &str) {
     decision["verdict"].as_str().zip(decision["code"].as_str()).unwrap_or_else(|| panic!("no decision: {decision}"))
+}
+
+/// Claude Code's `permissionDecision` and its reason, from a hook that ended well.
+#[track_caller]
+pub fn hook_answer(output: Output) -> (String, String) {
+    let answer = &output.success().json()["hookSpecificOutput"];
+    let field = |name: &str| answer[name].as_str().unwrap_or_else(|| panic!("no {name}: {answer}")).to_owned();
+    (field("permissionDecision"), field("permissionDecisionReason"))
 }

@@ -68,13 +68,19 @@ impl Conversation {
     #[track_caller]
     pub fn ask(&mut self, line: impl ToString) -> Value {
         self.send(line.to_string() + "\n");
+        self.next()
+    }
+
+    /// Waits for the next decision.
+    #[track_caller]
+    pub fn next(&mut self) -> Value {
         serde_json::from_str(&self.decisions.recv_timeout(PATIENCE).expect("an answer")).unwrap()
     }
 
-    /// The most memory that has been resident, in MiB, where the system tells.
+    /// The most memory that has been resident, in MB, where the system tells.
     pub fn peak_memory(&self) -> Option<u64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.child.id())).ok()?;
-        Some(status.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse::<u64>().ok()? >> 10)
+        Some(status.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse::<u64>().ok()? * 1024 / 1_000_000)
     }
 }
 

@@ -75,6 +75,13 @@ impl World {
         command
     }
 
+    /// The same under a shell's `ulimit LIMIT`.
+    pub fn toolgate_under(&self, limit: &str, arguments: &[&str]) -> Command {
+        let mut shell = self.program("sh");
+        shell.args(["-c", &format!("ulimit {limit} && exec \"$0\" \"$@\""), TOOLGATE]).args(arguments);
+        shell
+    }
+
     /// Runs `toolgate ARGUMENTS` to its end.
     pub fn run(&self, arguments: &[&str], stdin: impl AsRef<[u8]>) -> Output {
         run(&mut self.toolgate(arguments), stdin)

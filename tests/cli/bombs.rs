@@ -1,0 +1,115 @@
+//! Inputs that are built to be costly. Each must get a real answer or a refusal, and never a failure.
+
+use crate::limits::{MIB, REFUSED, decide, filled};
+use crate::support::{DENIED, World, outcome};
+use serde_json::json;
+
+fn world() -> World {
+    let stars = format!("Bash(echo {}b)", "*a".repeat(30));
+    let folders = format!("Read({}b)", "**/a/".repeat(12));
+    let world = World::with_permissions(json!({"allow": ["Bash"], "deny": ["Bash(rm:*)", stars, folders]}));
+    world.link("loop", "loop");
+    world.link("here", ".");
+    world
+}
+
+/// Each bomb is followed by a command that is denied.
+#[track_caller]
+fn assert_hide_nothing(bombs: &[String]) {
+    let world = world();
+    for bomb in bombs {
+        let decision = decide(&world, world.hook_event(&format!("{bomb}\nrm a")));
+        let message = decision["message"].to_string();
+        assert!([DENIED, REFUSED].contains(&outcome(&decision)), "{bomb:.60}: {message:.300}");
+    }
+}
+
+/// Nearly the longest command there can be.
+fn longest(before: &str, filler: &str, after: &str) -> String {
+    [before, &filler.repeat((MIB - 100) / filler.len()), after].concat()
+}
+
+fn numbered(count: usize, piece: fn(usize) -> String) -> String {
+    (0..count).map(piece).collect()
+}
+
+#[test]
+fn expansions_that_multiply() {
+    assert_hide_nothing(&[
+        format!("echo {}", "{a,b}".repeat(200)),
+        "echo {1..99999999999}{1..99999999999}".to_owned(),
+        format!("a=xxxxxxxx; {}echo $a", "a=$a$a; ".repeat(200)),
+        format!("a={}; {}", "x".repeat(500_000), "cat $a; ".repeat(50_000)),
+        numbered(60, |n| format!("for v{n} in a b c d; do ")) + "echo $v1$v2$v3" + &"; done".repeat(60),
+        numbered(60, |n| format!("f{}() {{ f{n}; f{n}; }}; ", n + 1)) + "f60",
+        format!("find {}{}", "a ".repeat(20_000), r"-exec cat {} \; ".repeat(20_000)),
+    ]);
+}
+
+#[test]
+fn more_commands_than_can_be_followed() {
+    assert_hide_nothing(&[
+        longest("", "ls;", ""),
+        longest("", "a\n", ""),
+        longest("", "a&", ""),
+        longest("echo ", "$(a)", ""),
+        longest("bash <<E\n", "ls\n", "E"),
+        longest("case $x in ", "a) ls;; ", "esac"),
+        numbered(45_000, |n| format!("f{n}(){{ ls;}};")),
+        format!("find . {}", r"-exec cat {} \; ".repeat(20_000)),
+    ]);
+}
+
+#[test]
+fn chains_of_wrappers_and_brackets() {
+    assert_hide_nothing(&[
+        "env ".repeat(50_000) + "ls",
+        "eval ".repeat(5000) + "ls",
+        "find . -exec ".repeat(20_000) + "ls",
+        format!("echo $(({}1{}))", "(".repeat(50_000), ")".repeat(50_000)),
+    ]);
+}
+
+#[test]
+fn a_great_many_words() {
+    assert_hide_nothing(&[
+        longest("cat ", "a ", ""),
+        longest("cat ", "* ", ""),
+        longest("cat ", "loop ", ""),
+        longest("cat <<E\n", "$a\n", "E"),
+        longest("", "a=1 ", "ls"),
+    ]);
+}
+
+#[test]
+fn a_history_of_folders_and_moves() {
+    assert_hide_nothing(&[
+        numbered(500, |n| format!("cd a{n} || cd b{n}; ")) + "cat x",
+        numbered(20_000, |n| format!("cd a{n} && ")) + "cat x",
+        numbered(20_000, |n| format!("mv a{n} b{n}; ")) + "cat x",
+    ]);
+}
+
+#[test]
+fn wildcards_that_invite_backtracking() {
+    assert_hide_nothing(&[
+        format!("echo {}", "a".repeat(100_000)),
+        format!("cat {}c", "a/".repeat(1000)),
+        longest("cat ", "*a", ""),
+        longest("cat ", "*/", ""),
+    ]);
+}
+
+#[test]
+fn the_largest_request_in_costly_shapes() {
+    let world = world();
+    for (tool, input, filler) in [
+        ("Bash", r#"{"command":"@"}"#, r"a\n"),
+        ("Bash", r#"{"command":"ls"},"session_id":"@""#, "x"),
+        ("Write", r#"{"file_path":"@"}"#, "a/"),
+        ("WebFetch", r#"{"url":"https://@com"}"#, "a."),
+        ("mcp__a__b", r#"{"a":[@0]}"#, "0,"),
+    ] {
+        assert_eq!(outcome(&decide(&world, filled(&world, tool, input, filler, 64 * MIB))), REFUSED, "{input}");
+    }
+}
