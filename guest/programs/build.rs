@@ -4,39 +4,55 @@
 #[path = "src/description.rs"]
 mod description;
 
+use description::Description;
 use std::collections::BTreeMap;
 use std::{env, fs, path::Path};
 
 fn main() {
     println!("cargo::rerun-if-changed=data");
+    let descriptions = read_all();
+
+    // Each name and alias, with the position of its description.
+    let mut rows = BTreeMap::new();
+    for (at, (name, description)) in descriptions.iter().enumerate() {
+        for full_name in description::names(name, description) {
+            assert!(rows.insert(full_name.clone(), at).is_none(), "`{full_name}` is described twice");
+        }
+    }
+    let sorted: Vec<_> = rows.keys().collect();
+    let (mut blob, mut offsets) = (Vec::new(), Vec::new());
+    for (name, description) in &descriptions {
+        offsets.push(blob.len());
+        blob.extend(postcard::to_allocvec(&(sorted.binary_search(&name).unwrap(), description)).unwrap());
+    }
+    let (mut names, mut index) = (String::new(), String::new());
+    for (name, at) in &rows {
+        names += name;
+        index += &format!("Row({}, {}),", names.len(), offsets[*at]);
+    }
+
+    let out = env::var("OUT_DIR").unwrap();
+    let source = format!("static NAMES: &str = {names:?};\nstatic INDEX: &[Row] = &[{index}];\n");
+    fs::write(Path::new(&out).join("index.rs"), source).unwrap();
+    fs::write(Path::new(&out).join("descriptions.bin"), blob).unwrap();
+}
+
+/// Every description, without its examples and its layout.
+fn read_all() -> Vec<(String, Description)> {
     let mut files: Vec<_> = fs::read_dir("data").unwrap().map(|entry| entry.unwrap().path()).collect();
     files.retain(|file| file.extension().is_some_and(|extension| extension == "toml"));
     files.sort();
 
-    let mut blob = Vec::new();
-    let mut offsets = BTreeMap::new();
+    let mut all = Vec::new();
     for file in files {
         let descriptions = description::parse(&fs::read_to_string(&file).unwrap());
-        for (name, mut description) in descriptions.unwrap_or_else(|error| panic!("{}: {error}", file.display())) {
-            for full_name in description::names(&name, &description) {
-                assert!(offsets.insert(full_name.clone(), blob.len()).is_none(), "`{full_name}` is described twice");
-            }
-            description.examples.clear();
-            for spellings in description.options.values_mut() {
-                *spellings = spellings.split_whitespace().collect::<Vec<_>>().join(" ");
-            }
-            blob.extend(postcard::to_allocvec(&(name, description)).unwrap());
+        all.extend(descriptions.unwrap_or_else(|error| panic!("{}: {error}", file.display())));
+    }
+    for (_, description) in &mut all {
+        description.examples.clear();
+        for spellings in description.options.values_mut() {
+            *spellings = spellings.split_whitespace().collect::<Vec<_>>().join(" ");
         }
     }
-
-    let mut names = String::new();
-    let mut rows = Vec::new();
-    for (name, offset) in offsets {
-        rows.push([names.len(), names.len() + name.len(), offset]);
-        names += &name;
-    }
-    let out = env::var("OUT_DIR").unwrap();
-    let index = format!("static NAMES: &str = {names:?};\nstatic INDEX: &[[u32; 3]] = &{rows:?};\n");
-    fs::write(Path::new(&out).join("index.rs"), index).unwrap();
-    fs::write(Path::new(&out).join("descriptions.bin"), blob).unwrap();
+    all
 }

@@ -23,6 +23,9 @@ pub enum Source {
 }
 
 impl Source {
+    pub(crate) const ALL: [Self; 8] =
+        [Self::Policy, Self::Session, Self::Command, Self::Cli, Self::Flag, Self::Local, Self::Project, Self::User];
+
     /// Whether a repository can write it.
     pub fn is_repository(self) -> bool {
         matches!(self, Self::Project | Self::Local)

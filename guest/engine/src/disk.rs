@@ -2,7 +2,7 @@
 
 use crate::paths::{self, View};
 use serde::Deserialize;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 
 /// Why the host has no answer.
@@ -97,7 +97,9 @@ impl Disk for VirtualDisk {
 
     fn entries(&self, folder: &str) -> Result<Listing, Failure> {
         let prefix = paths::join(folder, "");
-        let names: BTreeSet<&str> = self.below(&prefix).filter_map(|rest| rest.split('/').next()).collect();
+        let mut names: Vec<&str> = self.below(&prefix).filter_map(|rest| rest.split('/').next()).collect();
+        names.sort_unstable();
+        names.dedup();
         let mut listing = Listing::default();
         for name in names.into_iter().filter(|name| !name.is_empty()) {
             let names = match self.inspect(&paths::join(folder, name))? {

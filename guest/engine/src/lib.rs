@@ -24,7 +24,7 @@ pub use decision::{Code, Decision, Verdict};
 pub use disk::{Disk, Entry, Failure, Listing, VirtualDisk};
 pub use mode::Mode;
 pub use places::Places;
-pub use request::Request;
+pub use request::{Refusal, Request};
 pub use rules::Rule;
 pub use settings::Settings;
 pub use toolgate_programs::Danger;
@@ -59,11 +59,24 @@ impl Engine {
         places.flat_map(|place| [place.name.as_str(), &place.real])
     }
 
+    /// The roots of the other checkouts of the project's repository.
+    fn worktrees<'v>(&self, view: &'v paths::View) -> &'v [String] {
+        view.worktrees(self.places.repository.as_ref())
+    }
+
     /// Whether `path` is in a declared directory, or in another checkout of the project's repository.
     fn is_working_directory(&self, path: &str, view: &paths::View) -> bool {
         let holds = |folder: &str| paths::below(path, folder).is_some();
-        self.declared_directories().any(holds)
-            || view.worktrees(self.places.repository.as_ref()).iter().any(|root| holds(root))
+        self.declared_directories().any(holds) || self.worktrees(view).iter().any(|root| holds(root))
+    }
+
+    fn has_path_restrictions(&self) -> bool {
+        [Verdict::Deny, Verdict::Ask].iter().any(|kind| self.rules(*kind).paths().next().is_some())
+    }
+
+    /// Whether a path that an argument of unknown meaning may name could stop a call.
+    fn heeds_guesses(&self) -> bool {
+        self.has_path_restrictions() || self.settings.locks(&["permissions", settings::BLOCK_READS], |_| true)
     }
 
     fn rules(&self, kind: Verdict) -> Rules<'_> {

@@ -2,7 +2,7 @@
 
 use crate::decision::Code;
 use crate::paths::aliases::Aliases;
-use crate::paths::tree::Filters;
+use crate::paths::filters::Filters;
 use std::ops::Range;
 use std::rc::Rc;
 use toolgate_programs::{Catalog, Reading, Walk};
@@ -17,6 +17,14 @@ pub(crate) struct Call {
     pub command: Option<Rc<str>>,
 }
 
+impl Call {
+    /// The part that runs `part`, the one that runs that, and so on.
+    pub fn runners_of(&self, part: &Part) -> impl Iterator<Item = &Part> {
+        let runner = |part: &Part| part.outer.map(|outer| &self.parts[outer.part]);
+        std::iter::successors(runner(part), move |part| runner(part))
+    }
+}
+
 /// One command that could run, or the one thing that another tool does.
 #[derive(Default)]
 pub(crate) struct Part {
@@ -26,6 +34,10 @@ pub(crate) struct Part {
     pub typed: Option<(Rc<str>, Range<usize>)>,
     /// `NAME=value` for each variable set for it that is not known to be harmless.
     pub variables: Vec<Value>,
+    /// `NAME=value` for every variable that it may see, if a deny or ask rule tests one.
+    pub environment: Vec<Value>,
+    /// The folders that it may run in, if the call has left its first one.
+    pub moved_to: Vec<Value>,
     pub args: Vec<Arg>,
     /// Arguments that an allow rule need not spell, such as git's `-C DIR`.
     pub skippable: Vec<usize>,
@@ -43,8 +55,8 @@ pub(crate) struct Part {
     pub outer: Option<Outer>,
     /// Its pipeline, and its place there.
     pub pipe: Option<(usize, usize)>,
-    /// Code in another language that it is given on standard input.
-    pub code: Option<Value>,
+    /// What a program that may run code is given on standard input, if that is known.
+    pub input: Option<Value>,
 }
 
 impl Part {
@@ -54,6 +66,13 @@ impl Part {
 
     pub fn touches(&self) -> impl Iterator<Item = &Touch> {
         self.effects.iter().filter_map(|effect| if let Effect::Touch(touch) = effect { Some(touch) } else { None })
+    }
+
+    /// The services that it asks.
+    pub fn queries(&self) -> impl Iterator<Item = &str> {
+        self.effects
+            .iter()
+            .filter_map(|effect| if let Effect::Query(service) = effect { Some(service.as_str()) } else { None })
     }
 
     pub fn require(&mut self, need: Need) {
@@ -96,7 +115,7 @@ pub(crate) enum Effect {
     /// It connects to a host, which is `None` when it is not known.
     Reach {
         host: Option<String>,
-        needs_rule: bool,
+        actor: Actor,
     },
     /// It asks a program's usual service, or GETs from a host.
     Query(String),
@@ -122,12 +141,13 @@ impl Access {
     }
 }
 
+/// Who has an effect, which decides what covers it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Actor {
     Program,
     /// A redirect, which no rule for the program covers.
     Shell,
-    /// Git's use of its own repository. It meets the deny rules, and needs no cover.
+    /// Part of the program's job, as git's use of its repository is. It meets the deny rules, and needs no cover.
     Implied,
     /// An argument of unknown meaning. It may match a deny rule, and needs no cover.
     Guess,
@@ -178,12 +198,11 @@ impl Touch {
 /// The program that a command name means to a deny rule: no folder, no letter case, no alias.
 pub(crate) fn program_name(command: &str, catalog: &Catalog) -> String {
     let name = crate::paths::file_name(command).to_ascii_lowercase();
-    let name = name.strip_suffix(".exe").unwrap_or(&name);
-    let unversioned = || {
-        Some(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
-            .filter(|stem| name[stem.len()..].contains('.'))
-    };
-    catalog.own_name(name).or_else(|| catalog.own_name(unversioned()?)).unwrap_or_else(|| name.to_owned())
+    let name = [".exe", ".cmd"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(&name);
+    // `python3.12` is `python`, but `base32` is not `base`.
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let unversioned = || catalog.own_name(stem).filter(|_| name[stem.len()..].contains('.'));
+    catalog.own_name(name).or_else(|| if stem == name { None } else { unversioned() }).unwrap_or(name).to_owned()
 }
 
 /// A command's name without a folder that only the system can write. `./git` is not `git`.

@@ -2,17 +2,28 @@
 
 use crate::decision::{Code, Decision};
 use crate::mode::Mode;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+use std::collections::BTreeMap;
 
 /// The largest request, in bytes.
 pub const REQUEST_LIMIT: usize = 64 << 20;
+/// The most that a request may hold beside the tool's input, in bytes.
+const FIELDS_LIMIT: usize = 1 << 20;
+/// The most values in a tool's input. Each takes far more memory than its text.
+const VALUES_LIMIT: usize = 1_000_000;
+/// A longer input is decoded field by field, and a longer string piece by piece.
+const PIECE: usize = 1 << 20;
+
+/// The deny that answers a request which cannot be judged.
+pub type Refusal = Box<Decision>;
 
 /// The fields have the names of Claude Code's hook payload.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Request {
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Request<Input = Value> {
     pub tool_name: String,
-    pub tool_input: Value,
+    pub tool_input: Input,
     pub id: Option<Value>,
     pub cwd: Option<String>,
     pub permission_mode: Option<Mode>,
@@ -25,29 +36,164 @@ pub struct Request {
     pub skips_suggestions: bool,
 }
 
-impl Request {
-    /// Reads one request. The error is the deny that answers it.
-    pub fn parse(json: &[u8]) -> Result<Self, Box<Decision>> {
+fn invalid(cause: impl std::fmt::Display) -> Refusal {
+    Decision::deny(Code::InvalidInput, format!("The request is not valid: {cause}.")).into()
+}
+
+fn too_large(message: &str) -> Refusal {
+    Decision::deny(Code::Limit, message).into()
+}
+
+impl<'j> Request<&'j RawValue> {
+    /// Reads a request, but leaves the tool's input as text.
+    pub fn outline(json: &'j [u8]) -> Result<Self, Refusal> {
+        #[derive(Deserialize)]
+        struct Id {
+            id: Option<Value>,
+        }
+
         if json.len() > REQUEST_LIMIT {
-            return Err(Decision::deny(Code::Limit, "The request is larger than 64 MiB.").into());
+            return Err(too_large("The request is larger than 64 MiB."));
         }
         let json = json.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(json);
-        let invalid = |cause: String| Decision::deny(Code::InvalidInput, format!("The request is not valid: {cause}."));
         if !json.trim_ascii_start().starts_with(b"{") {
-            return Err(invalid("it is not a JSON object".into()).into());
+            return Err(invalid("it is not a JSON object"));
+        }
+        if json.len() > FIELDS_LIMIT
+            && let Ok(fields) = fields_of(json)
+        {
+            let beside = fields.iter().filter(|(name, _)| *name != "tool_input");
+            if beside.map(|(_, text)| text.get().len()).sum::<usize>() > FIELDS_LIMIT {
+                return Err(too_large("The fields beside `tool_input` are larger than 1 MiB."));
+            }
         }
         serde_json::from_slice(json).map_err(|error| {
-            #[derive(Deserialize)]
-            struct Id {
-                id: Option<Value>,
-            }
             let id = serde_json::from_slice::<Id>(json).ok().and_then(|request| request.id);
-            Decision { id, ..invalid(error.to_string()) }.into()
+            Decision { id, ..*invalid(error) }.into()
         })
+    }
+
+    pub fn with_input(self, tool_input: Value) -> Request {
+        let Self { tool_name, id, cwd, permission_mode, session_id, agent_id, transcript_path, scratchpad_dir, .. } =
+            self;
+        Request {
+            tool_name,
+            tool_input,
+            id,
+            cwd,
+            permission_mode,
+            session_id,
+            agent_id,
+            transcript_path,
+            scratchpad_dir,
+            skips_suggestions: false,
+        }
+    }
+}
+
+impl Request {
+    pub fn parse(json: &[u8]) -> Result<Self, Refusal> {
+        let outline = Request::outline(json)?;
+        match decode_input(outline.tool_input) {
+            Ok(input) => Ok(outline.with_input(input)),
+            Err(refusal) => Err(Decision { id: outline.id, ..*refusal }.into()),
+        }
     }
 
     /// A text field of the tool's input.
     pub fn field(&self, name: &str) -> Option<&str> {
         self.tool_input.get(name)?.as_str()
+    }
+}
+
+fn fields_of(json: &[u8]) -> serde_json::Result<BTreeMap<String, &RawValue>> {
+    serde_json::from_slice(json)
+}
+
+/// Decodes a tool's input, in little more memory than its text takes.
+pub fn decode_input(input: &RawValue) -> Result<Value, Refusal> {
+    let unreadable = |error| invalid(format!("in the tool's input, {error}"));
+    let json = input.get();
+    if json.len() <= PIECE {
+        return serde_json::from_str(json).map_err(unreadable);
+    }
+    if count_values(json) > VALUES_LIMIT {
+        return Err(too_large("The tool's input holds more than a million values."));
+    }
+    if !json.starts_with('{') {
+        return decode_field(json).map_err(unreadable);
+    }
+    let mut decoded = Map::new();
+    for (name, field) in fields_of(json.as_bytes()).map_err(unreadable)? {
+        decoded.insert(name, decode_field(field.get()).map_err(unreadable)?);
+    }
+    Ok(decoded.into())
+}
+
+/// The separators and opening brackets outside strings, of which each value or key but the first has one.
+fn count_values(json: &str) -> usize {
+    let (mut count, mut in_string, mut bytes) = (0, false, json.bytes());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => in_string = !in_string,
+            b',' | b':' | b'[' | b'{' if !in_string => count += 1,
+            _ => {}
+        }
+    }
+    count
+}
+
+/// `serde_json` would hold a string with escapes twice more while it decodes it.
+fn decode_field(json: &str) -> serde_json::Result<Value> {
+    let Some(mut rest) = json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
+        return serde_json::from_str(json);
+    };
+    let mut text = String::with_capacity(rest.len());
+    while !rest.is_empty() {
+        let piece;
+        (piece, rest) = rest.split_at(end_of_piece(rest));
+        text += &serde_json::from_str::<String>(&format!("\"{piece}\""))?;
+    }
+    Ok(text.into())
+}
+
+/// A place near [`PIECE`] where the inside of a string can be cut: not in an escape or a surrogate pair.
+fn end_of_piece(inside: &str) -> usize {
+    let mut at = 0;
+    while at < PIECE.min(inside.len()) {
+        at += match inside.as_bytes()[at..] {
+            [b'\\', b'u', b'd' | b'D', b'8' | b'9' | b'a' | b'b' | b'A' | b'B', _, _, b'\\', b'u', ..] => 12,
+            [b'\\', b'u', ..] => 6,
+            [b'\\', ..] => 2,
+            _ => 1,
+        };
+    }
+    inside.ceil_char_boundary(at)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_string_is_decoded_as_a_short_one() {
+        let unit = r#"é\n\ud83d\ude00\\u\"\u0041"#;
+        for shift in 0..unit.len() {
+            let input = format!(r#"{{"a": [1], "content": "{}{}"}}"#, "x".repeat(PIECE - shift), unit.repeat(3));
+            let decoded = decode_input(serde_json::from_str(&input).unwrap()).unwrap();
+            assert!(decoded == serde_json::from_str::<Value>(&input).unwrap(), "{shift}");
+        }
+    }
+
+    #[test]
+    fn only_values_count_towards_their_limit() {
+        let code = |field: String| {
+            let request = format!(r#"{{"tool_name": "T", "tool_input": {{"a": {field}}}}}"#);
+            Request::parse(request.as_bytes()).err().map(|refusal| refusal.code)
+        };
+        let zeros = "0,".repeat(VALUES_LIMIT);
+        assert_eq!(code(format!("[{zeros}0]")), Some(Code::Limit));
+        assert_eq!(code(format!(r#"["\"{zeros}"]"#)), None);
     }
 }

@@ -1,6 +1,7 @@
 //! Text on its way in from a file, and on its way out to a person.
 
 use std::borrow::Cow;
+use unicode_normalization::char::{canonical_combining_class, decompose_canonical};
 
 /// A file's text, without its byte-order mark, which may also say that it is UTF-16.
 pub fn decode(bytes: Vec<u8>) -> Result<String, String> {
@@ -31,7 +32,7 @@ pub fn is_control(c: char) -> bool {
 
 /// `text` on one line, with control characters written as escapes.
 pub fn escape(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_control) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !text.contains(is_control) {
         return Cow::Borrowed(text);
     }
     let mut escaped = String::with_capacity(text.len() + 8);
@@ -52,14 +53,68 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
 
 /// `text` without the differences that some file systems ignore: letter case and Unicode normalisation.
 pub fn fold(text: &str) -> Cow<'_, str> {
-    use unicode_normalization::UnicodeNormalization;
     if !text.is_ascii() {
         // HFS+ skips these when it compares names.
         let counts = |c: &char| !matches!(c, '\u{200C}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{206A}'..='\u{206F}' | '\u{FEFF}');
-        Cow::Owned(text.nfd().filter(counts).flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect())
+        let letters = decomposed(text).into_iter().filter(counts);
+        Cow::Owned(letters.flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect())
     } else if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
         Cow::Owned(text.to_ascii_lowercase())
     } else {
         Cow::Borrowed(text)
+    }
+}
+
+/// Normalisation form D. The library's `nfd` would also bring in the far larger tables of form KD.
+fn decomposed(text: &str) -> Vec<char> {
+    /// Unicode's own bound for the marks on one letter in stream-safe text.
+    const MOST_MARKS: usize = 30;
+    let mut letters = Vec::with_capacity(text.len());
+    for c in text.chars() {
+        decompose_canonical(c, |piece| {
+            let class = canonical_combining_class(piece);
+            let comes_later = |other: &&char| class != 0 && canonical_combining_class(**other) > class;
+            let later = letters.iter().rev().take(MOST_MARKS).take_while(comes_later).count();
+            letters.insert(letters.len() - later, piece);
+        });
+    }
+    letters
+}
+
+/// Whether `word` is in `list`, whose entries are separated by blanks. A `*` at either end of an entry matches anything.
+pub fn is_among(word: &str, list: &str) -> bool {
+    let matches = |entry: &str| match (entry.strip_prefix('*'), entry.strip_suffix('*')) {
+        (Some(inner), Some(_)) => word.contains(inner.trim_end_matches('*')),
+        (Some(end), None) => word.ends_with(end),
+        (None, Some(start)) => word.starts_with(start),
+        (None, None) => word == entry,
+    };
+    let begins_entry = |at: &usize| *at == 0 || list.as_bytes()[at - 1].is_ascii_whitespace();
+    let starts = word.bytes().take(1).flat_map(|first| memchr::memchr2_iter(first, b'*', list.as_bytes()));
+    starts.filter(begins_entry).filter_map(|at| list[at..].split_ascii_whitespace().next()).any(matches)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use unicode_normalization::UnicodeNormalization;
+
+    #[test]
+    fn decomposes_as_the_library_does() {
+        for c in ('\0'..='\u{2FFFF}').step_by(7).chain('\u{300}'..='\u{36F}') {
+            let text = format!("{c}\u{301}\u{323}\u{1E69}{c}");
+            assert!(decomposed(&text).into_iter().eq(text.nfd()), "{c:?}");
+        }
+    }
+
+    #[test]
+    fn a_list_holds_whole_words_and_patterns() {
+        let list = "PATH LD_*\n  *_PROXY *KEY*";
+        for word in ["PATH", "LD_X", "HTTP_PROXY", "MONKEYS"] {
+            assert!(is_among(word, list), "{word}");
+        }
+        for word in ["", " ", "ATH", "PAT", "PATHS", "OLD_X", "HTTP_PROXY_"] {
+            assert!(!is_among(word, list), "{word}");
+        }
     }
 }

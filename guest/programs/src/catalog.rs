@@ -1,13 +1,16 @@
 //! Finds a description by name, among the built-in ones and those that a user added.
 
 use crate::description::{self, Danger, Description, Does};
-use std::cell::RefCell;
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-// `NAMES`, and `INDEX`: each name's start and end there, and its offset in `DESCRIPTIONS`, sorted by name.
+// `NAMES` holds every name, in order. `INDEX` has a `Row` for each.
 include!(concat!(env!("OUT_DIR"), "/index.rs"));
 static DESCRIPTIONS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptions.bin"));
+
+/// Where a name ends in `NAMES`, which is where the next begins, and its offset in `DESCRIPTIONS`.
+struct Row(u32, u32);
 
 /// A description with the name that it was written under.
 pub(crate) struct Entry {
@@ -17,20 +20,39 @@ pub(crate) struct Entry {
 }
 
 /// Every program that toolgate knows.
-#[derive(Default)]
 pub struct Catalog {
-    /// What users added, and the built-in descriptions that have been decoded so far.
-    entries: RefCell<BTreeMap<String, Rc<Entry>>>,
+    added: BTreeMap<String, Rc<Entry>>,
+    /// One for each row of the index, decoded when it is first wanted.
+    built_in: Vec<OnceCell<Rc<Entry>>>,
 }
 
-fn name_of(row: &[u32; 3]) -> &'static str {
-    &NAMES[row[0] as usize..row[1] as usize]
+impl Default for Catalog {
+    fn default() -> Self {
+        Self { added: BTreeMap::new(), built_in: vec![OnceCell::new(); INDEX.len()] }
+    }
+}
+
+fn name_at(row: usize) -> &'static str {
+    let start = row.checked_sub(1).map_or(0, |before| INDEX[before].0);
+    &NAMES[start as usize..INDEX[row].0 as usize]
+}
+
+/// The first row whose name does not come before `name`.
+fn first_row_from(name: &str) -> usize {
+    // Byte by byte, since most names differ at once and a call to `memcmp` would cost more.
+    INDEX.partition_point(|row| INDEX.element_offset(row).is_some_and(|row| name_at(row).bytes().lt(name.bytes())))
 }
 
 fn built_in_subcommands(name: &str) -> impl Iterator<Item = &'static str> {
     let prefix = format!("{name} ");
-    let first = INDEX.partition_point(|row| name_of(row) < prefix.as_str());
-    INDEX[first..].iter().map(name_of).take_while(move |name| name.starts_with(&prefix))
+    (first_row_from(&prefix)..INDEX.len()).map(name_at).take_while(move |name| name.starts_with(&prefix))
+}
+
+fn decode(row: usize) -> Rc<Entry> {
+    let bytes = &DESCRIPTIONS[INDEX[row].1 as usize..];
+    let (own_row, description) = postcard::from_bytes(bytes).expect("the build script encoded it");
+    let name = name_at(own_row);
+    Rc::new(Entry { name: name.to_owned(), description, has_subcommands: built_in_subcommands(name).next().is_some() })
 }
 
 impl Catalog {
@@ -49,27 +71,21 @@ impl Catalog {
         Ok(())
     }
 
-    fn insert(&self, name: &str, description: Description, has_subcommands: bool) {
+    fn insert(&mut self, name: &str, description: Description, has_subcommands: bool) {
         let entry = Rc::new(Entry { name: name.to_owned(), description, has_subcommands });
-        let names = description::names(name, &entry.description);
-        self.entries.borrow_mut().extend(names.map(|name| (name, entry.clone())));
+        self.added.extend(description::names(name, &entry.description).map(|name| (name, entry.clone())));
     }
 
-    pub(crate) fn get(&self, name: &str) -> Option<Rc<Entry>> {
-        if let Some(entry) = self.entries.borrow().get(name) {
-            return Some(entry.clone());
-        }
-        let row = INDEX[INDEX.binary_search_by(|row| name_of(row).cmp(name)).ok()?];
-        let (own_name, description): (String, _) = postcard::from_bytes(&DESCRIPTIONS[row[2] as usize..]).ok()?;
-        let has_subcommands = built_in_subcommands(&own_name).next().is_some();
-        let entry = Rc::new(Entry { name: own_name, description, has_subcommands });
-        self.entries.borrow_mut().insert(name.to_owned(), entry.clone());
-        Some(entry)
+    pub(crate) fn get(&self, name: &str) -> Option<&Rc<Entry>> {
+        self.added.get(name).or_else(|| {
+            let row = first_row_from(name);
+            (row < INDEX.len() && name_at(row) == name).then(|| self.built_in[row].get_or_init(|| decode(row)))
+        })
     }
 
     /// The name that `program` is described under, which differs for an alias.
-    pub fn own_name(&self, program: &str) -> Option<String> {
-        self.get(program).map(|entry| entry.name.clone())
+    pub fn own_name(&self, program: &str) -> Option<&str> {
+        self.get(program).map(|entry| entry.name.as_str())
     }
 
     /// What `program` does before its options are considered.

@@ -173,6 +173,10 @@ pub struct Description {
     pub stdin: Option<Role>,
     pub walk: Walk,
     pub follow: bool,
+    /// A glob for the names of the only files that a walk opens.
+    pub opens: String,
+    /// Changing `a.gz` may also write `a`.
+    pub unpacks: bool,
     pub prints: Prints,
     pub prints_with: String,
     /// Spellings by the roles of their values.

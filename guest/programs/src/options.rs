@@ -34,7 +34,7 @@ impl Scope {
         while let Some(entry) = entries.get(next).cloned() {
             for like in entry.description.like.iter().filter_map(|name| catalog.get(name)) {
                 if !entries.iter().any(|seen| seen.name == like.name) {
-                    entries.push(like);
+                    entries.push(like.clone());
                 }
             }
             next += 1;
@@ -83,15 +83,18 @@ impl Scope {
 
 /// Searches one group, such as `-q|--[no-]quiet` or `--color?`.
 fn in_group<'a>(roles: &'a str, group: &'a str, wanted: impl Fn(&str) -> bool) -> Option<Listed<'a>> {
-    let name = || group.split('|').next().unwrap_or(group).trim_end_matches('?').replace("[no-]", "");
-    group.split('|').find_map(|written| {
+    let name = || {
+        let first = group.split(['|']).next().unwrap_or(group).trim_end_matches('?');
+        first.strip_prefix("--[no-]").map_or_else(|| first.to_owned(), |long| ["--", long].concat())
+    };
+    group.split(['|']).find_map(|written| {
         let spelling = written.strip_suffix('?').filter(|rest| *rest != "-").unwrap_or(written);
         let optional = spelling.len() < written.len();
         let Some(long) = spelling.strip_prefix("--[no-]") else {
             return wanted(spelling).then(|| Listed { name: name(), group, roles, optional });
         };
-        let negation = format!("--no-{long}");
-        if wanted(&format!("--{long}")) {
+        let negation = ["--no-", long].concat();
+        if wanted(&["--", long].concat()) {
             Some(Listed { name: name(), group, roles, optional })
         } else {
             wanted(&negation).then_some(Listed { name: negation, group: "", roles: "flag", optional: false })

@@ -26,13 +26,13 @@ impl Given {
     }
 
     /// Whether `spelling` is one of this option's.
-    pub(crate) fn is(&self, spelling: &str) -> bool {
+    pub fn is(&self, spelling: &str) -> bool {
         let is_same = |written: &str| {
             let written = written.strip_suffix('?').unwrap_or(written);
             written == spelling
                 || written.strip_prefix("--[no-]").is_some_and(|long| spelling.strip_prefix("--") == Some(long))
         };
-        self.name == spelling || (self.group.len() > self.name.len() && self.group.split('|').any(is_same))
+        self.name == spelling || (self.group.len() > self.name.len() && self.group.split(['|']).any(is_same))
     }
 }
 
@@ -70,6 +70,8 @@ pub struct Reading {
     pub danger: Option<Danger>,
     pub walk: Walk,
     pub follow: bool,
+    pub opens: String,
+    pub unpacks: bool,
     pub prints: Prints,
     pub piped: bool,
     pub stdin: Option<Role>,
@@ -92,14 +94,29 @@ impl Reading {
 
     /// The program without its subcommands.
     pub fn program(&self) -> &str {
-        self.name.split(' ').next().unwrap_or_default()
+        self.name.split([' ']).next().unwrap_or_default()
+    }
+
+    /// The first argument after the program's name and its subcommands.
+    pub fn after_name(&self) -> usize {
+        self.subcommands.last().map_or(1, |last| last + 1)
+    }
+
+    /// The options that follow the last subcommand.
+    pub fn own_options(&self) -> impl Iterator<Item = &Given> {
+        self.options.iter().filter(|given| given.index >= self.after_name())
+    }
+
+    /// The values attached to options that are not listed.
+    pub fn unlisted_values(&self) -> impl Iterator<Item = &Value> {
+        self.options.iter().filter(|given| !given.listed).filter_map(|given| given.value.as_ref())
     }
 }
 
 impl Catalog {
     /// Reads `args`, whose first is the command's name, as `program` would.
     pub fn read(&self, program: &str, args: &[Arg]) -> Reading {
-        let entry = if program.contains(' ') || program.starts_with('@') { None } else { self.get(program) };
+        let entry = if program.contains(' ') || program.starts_with('@') { None } else { self.get(program).cloned() };
         let described = entry.is_some();
         let entry = entry.unwrap_or_else(|| {
             Rc::new(Entry { name: program.to_owned(), description: Default::default(), has_subcommands: false })
@@ -177,8 +194,8 @@ impl Reader<'_> {
         if !self.entry.has_subcommands || !self.reading.operands.is_empty() {
             return false;
         }
-        let Some(entry) = self.catalog.get(&format!("{} {word}", self.entry.name)).filter(|_| !word.contains(' '))
-        else {
+        let name = [&self.entry.name, " ", word].concat();
+        let Some(entry) = self.catalog.get(&name).filter(|_| !word.contains(' ')).cloned() else {
             self.reading.unknown_subcommand = true;
             return false;
         };
@@ -200,7 +217,7 @@ impl Reader<'_> {
     }
 
     fn option(&mut self, index: usize, text: &str) {
-        let name = text.split('=').next().unwrap_or(text);
+        let name = text.split(['=']).next().unwrap_or(text);
         if text[1..].chars().all(|c| c.is_ascii_digit() || c == hole::NUMBER) && self.scope.find("-#").is_some() {
             let value = Some(Value::with_holes(&text[1..]));
             self.reading.options.push(Given::bare("-#", value, index, true));
@@ -233,7 +250,7 @@ impl Reader<'_> {
     fn bundle(&mut self, index: usize, letters: &str) {
         let scope = std::mem::take(&mut self.scope);
         for (at, letter) in letters.char_indices().take(64) {
-            let (name, rest) = (format!("-{letter}"), &letters[at + letter.len_utf8()..]);
+            let (name, rest) = (String::from_iter(['-', letter]), &letters[at + letter.len_utf8()..]);
             match scope.find(&name) {
                 Some(listed)
                     if listed.roles().next().is_some() || (self.syntax == Syntax::Strict && rest.starts_with('=')) =>

@@ -1,8 +1,8 @@
 //! Applies a description's `when` clauses, and gives each operand its role.
 
-use crate::description::{Does, Prints, Role, When};
+use crate::description::{Description, Does, Prints, Role, When};
 use crate::reading::{Given, Reader, Use};
-use toolgate_value::{Value, hole, wildcard};
+use toolgate_value::{Arg, Value, hole, wildcard};
 
 /// Whether a condition holds. Unknown text can leave it open.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,6 +17,14 @@ impl Holds {
         if fact { Self::Yes } else { Self::No }
     }
 
+    fn negated(self) -> Self {
+        match self {
+            Self::No => Self::Yes,
+            Self::Perhaps => Self::Perhaps,
+            Self::Yes => Self::No,
+        }
+    }
+
     /// Whether `value` matches `pattern`, in any letter case.
     fn for_value(pattern: &str, value: &Value) -> Self {
         let pattern = wildcard::from_glob(&pattern.to_ascii_lowercase(), hole::STAR);
@@ -27,6 +35,14 @@ impl Holds {
             false => Self::No,
         }
     }
+}
+
+/// What a description says of a call's operands and output, once its clauses are applied.
+struct Shape<'d> {
+    operands: Option<&'d str>,
+    default: Option<&'d str>,
+    prints: Prints,
+    prints_with: &'d str,
 }
 
 impl Reader<'_> {
@@ -58,34 +74,22 @@ impl Reader<'_> {
         }
         let operands = || self.reading.operands.iter().map(|&index| &self.args[index]);
         let (count, varies) = (operands().count(), operands().any(|arg| arg.many));
-        let open = if varies { Holds::Perhaps } else { Holds::No };
-        let patterns = when.operand.split_ascii_whitespace();
-        [
+        let some_operand =
+            |pattern| operands().map(|arg| Holds::for_value(pattern, &arg.value)).max().unwrap_or(Holds::No);
+        let first_operand = |word| Holds::when(operands().next().is_some_and(|first| first.value.as_str() == word));
+        let at_most = |most| if count <= most && varies { Holds::Perhaps } else { Holds::when(count <= most) };
+        // A condition that the clause does not have is `None`.
+        let conditions = [
             self.option_tests(&when.any).max(),
             self.option_tests(&when.all).min(),
-            self.option_tests(&when.none).max().map(|given| [Holds::Yes, Holds::Perhaps, Holds::No][given as usize]),
+            self.option_tests(&when.none).max().map(Holds::negated),
             when.late.split_ascii_whitespace().map(|spelling| Holds::when(self.is_late(spelling))).max(),
-            patterns
-                .map(|pattern| operands().map(|arg| Holds::for_value(pattern, &arg.value)).max().unwrap_or(Holds::No))
-                .max(),
-            (when.first_operand.split_ascii_whitespace())
-                .map(|word| Holds::when(operands().next().is_some_and(|first| first.value.as_str() == word)))
-                .max(),
-            (count < when.min_operands).then_some(open),
-            when.max_operands.map(|most| {
-                if count > most {
-                    Holds::No
-                } else if varies {
-                    open
-                } else {
-                    Holds::Yes
-                }
-            }),
-        ]
-        .into_iter()
-        .flatten()
-        .min()
-        .unwrap_or(Holds::Yes)
+            when.operand.split_ascii_whitespace().map(some_operand).max(),
+            when.first_operand.split_ascii_whitespace().map(first_operand).max(),
+            (count < when.min_operands).then_some(if varies { Holds::Perhaps } else { Holds::No }),
+            when.max_operands.map(at_most),
+        ];
+        conditions.into_iter().flatten().min().unwrap_or(Holds::Yes)
     }
 
     /// What the options given so far make of any subcommand that follows.
@@ -102,24 +106,52 @@ impl Reader<'_> {
     pub fn assign_roles(&mut self) {
         let entry = self.entry.clone();
         let description = &entry.description;
-        self.reading.name = entry.name.clone();
-        self.reading.danger = description.danger;
-        self.reading.piped = description.piped;
-        (self.reading.walk, self.reading.follow) = (description.walk, description.follow);
-        let after_name = &self.args[self.reading.subcommands.last().map_or(1, |last| last + 1).min(self.args.len())..];
-        if let [only] = after_name
-            && self.args.len() == self.reading.subcommands.len() + 2
-            && description.info.split(' ').any(|info| !info.is_empty() && info == only.value.as_str())
-        {
+        let reading = &mut self.reading;
+        (reading.name, reading.danger, reading.piped) = (entry.name.clone(), description.danger, description.piped);
+        (reading.walk, reading.follow) = (description.walk, description.follow);
+        (reading.opens, reading.unpacks) = (description.opens.clone(), description.unpacks);
+        if self.only_informs() {
             (self.reading.does, self.reading.opaque) = (Does::Look, None);
             self.reading.unknown_subcommand = false;
             self.reading.uses.clear();
             return;
         }
 
-        let mut roles = description.operands.as_deref();
-        let mut default = description.default.as_deref();
-        let mut prints = (description.prints, &description.prints_with);
+        let shape = self.apply_clauses(description);
+        let is_given_input = self.reading.operands.first().is_some_and(|first| self.args[*first].value.as_str() != "-");
+        if !is_given_input || self.reading.does > Does::Run {
+            self.reading.stdin = description.stdin;
+        }
+        let unspecified = if self.reading.does < Does::Secret { "" } else { "any*" };
+        self.give_roles(shape.operands.unwrap_or(unspecified), shape.default);
+        if shape.prints != Prints::Anything && self.has_only_options(shape.prints_with) {
+            self.reading.prints = shape.prints;
+        }
+    }
+
+    /// Whether the only argument is one that prints help or a version.
+    fn only_informs(&self) -> bool {
+        let is_info =
+            |arg: &Arg| self.entry.description.info.split_ascii_whitespace().any(|info| info == arg.value.as_str());
+        let names = 1 + self.reading.subcommands.len();
+        self.args.len() == names + 1 && self.reading.after_name() == names && is_info(&self.args[names])
+    }
+
+    fn has_only_options(&self, spellings: &str) -> bool {
+        let is_listed = |given: &Given| spellings.split_ascii_whitespace().any(|spelling| given.is(spelling));
+        self.reading.opaque.is_none()
+            && self.reading.own_options().nth(64).is_none()
+            && self.reading.own_options().all(is_listed)
+    }
+
+    /// Settles what the call does and how it walks, and gives the rest of what the clauses decide.
+    fn apply_clauses<'d>(&mut self, description: &'d Description) -> Shape<'d> {
+        let mut shape = Shape {
+            operands: description.operands.as_deref(),
+            default: description.default.as_deref(),
+            prints: description.prints,
+            prints_with: &description.prints_with,
+        };
         let (mut does, mut perhaps, mut walk) = (None, None, None);
         for when in &description.when {
             match self.holds(when) {
@@ -128,13 +160,15 @@ impl Reader<'_> {
                 Holds::Perhaps => perhaps = perhaps.max(when.does),
                 Holds::Yes => {
                     (does, walk) = (does.max(when.does), walk.max(when.walk));
-                    roles = when.operands.as_deref().or(roles);
-                    default = when.default.as_deref().or(default);
+                    shape.operands = when.operands.as_deref().or(shape.operands);
+                    shape.default = when.default.as_deref().or(shape.default);
+                    if let Some(prints) = when.prints {
+                        (shape.prints, shape.prints_with) = (prints, &when.prints_with);
+                    }
                     self.reading.follow |= when.follow;
                     for used in &mut self.reading.uses {
                         used.role = *when.roles.get(&used.role).unwrap_or(&used.role);
                     }
-                    prints = when.prints.map_or(prints, |kind| (kind, &when.prints_with));
                 }
             }
         }
@@ -142,21 +176,7 @@ impl Reader<'_> {
         self.reading.does =
             does.or(Some(description.does)).max(perhaps).max(self.inherited).max(from_scope).unwrap_or_default();
         self.reading.walk = walk.unwrap_or(description.walk);
-        if self.reading.operands.is_empty()
-            || self.reading.does > Does::Run
-            || self.args[self.reading.operands[0]].value.as_str() == "-"
-        {
-            self.reading.stdin = description.stdin;
-        }
-        self.give_roles(roles.unwrap_or(if self.reading.does < Does::Secret { "" } else { "any*" }), default);
-
-        let own_options =
-            self.reading.options.iter().filter(|given| Some(&given.index) > self.reading.subcommands.last());
-        let keeps_shape = |given: &Given| prints.1.split_ascii_whitespace().any(|spelling| given.is(spelling));
-        let shaped = prints.0 != Prints::Anything
-            && self.reading.opaque.is_none()
-            && own_options.take(65).enumerate().all(|(count, given)| count < 64 && keeps_shape(given));
-        self.reading.prints = if shaped { prints.0 } else { Prints::Anything };
+        shape
     }
 
     fn give_roles(&mut self, roles: &str, default: Option<&str>) {

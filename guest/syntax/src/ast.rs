@@ -169,8 +169,11 @@ pub enum Expansion {
         text: String,
         span: Span,
     },
-    /// `<( ... )` and `>( ... )`.
-    Process(List),
+    /// `<( ... )`, which is read from, or `>( ... )`.
+    Process {
+        list: List,
+        is_read: bool,
+    },
     Arithmetic(Word),
     /// Quoted text that shells decode differently, or that is not UTF-8.
     Undecodable,

@@ -4,7 +4,7 @@ use crate::ast::{
     Arm, Assignment, Chain, Command, Descriptor, Join, Kind, List, Piece, Pipeline, Redirect, RedirectKind, Word,
 };
 use crate::cursor::{Parser, Result, ends_word};
-use crate::{ErrorKind, Note};
+use crate::{COMMANDS_LIMIT, ErrorKind, Note};
 use std::rc::Rc;
 
 /// Reserved words that end a list.
@@ -104,6 +104,10 @@ impl Parser<'_> {
     }
 
     fn command(&mut self) -> Result<Command> {
+        self.commands += 1;
+        if self.commands > COMMANDS_LIMIT {
+            return Err(self.error(ErrorKind::TooLong));
+        }
         match self.compound_command()? {
             Some(command) => Ok(command),
             None if self.at_end_of_list() || ["!", "in", "]]"].iter().any(|word| self.sees_keyword(word)) => {

@@ -17,6 +17,7 @@ pub(crate) struct Parser<'t> {
     pub in_substitution: bool,
     /// Inside `{ ... }`.
     pub in_group: bool,
+    pub commands: usize,
     depth: usize,
     /// How many more bytes may be read a second time.
     rereads: usize,
@@ -40,6 +41,7 @@ impl<'t> Parser<'t> {
             heredocs: Vec::new(),
             in_substitution: false,
             in_group: false,
+            commands: 0,
             depth,
             rereads,
         }

@@ -20,6 +20,9 @@ pub use escapes::decode_escapes;
 /// How deep commands and expansions may nest.
 pub const NESTING_LIMIT: usize = 200;
 
+/// How many commands one text may hold, since each takes far more memory in the tree than in the text.
+pub const COMMANDS_LIMIT: usize = 50_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
     /// The text is a fragment: it starts with an operator, or ends before it is complete.
@@ -29,6 +32,8 @@ pub enum ErrorKind {
     ZshOnly,
     /// It nests deeper than [`NESTING_LIMIT`].
     TooDeep,
+    /// It holds more than [`COMMANDS_LIMIT`] commands.
+    TooLong,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

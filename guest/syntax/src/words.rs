@@ -50,9 +50,10 @@ impl Parser<'_> {
     }
 
     pub fn process_substitution(&mut self, word: &mut Word) -> Result<bool> {
-        let opens = matches!(self.peek(), Some(b'<' | b'>')) && (self.eat("<(") || self.eat(">("));
+        let first = self.peek();
+        let opens = matches!(first, Some(b'<' | b'>')) && (self.eat("<(") || self.eat(">("));
         if opens {
-            word.push_expansion(Expansion::Process(self.substitution()?), true);
+            word.push_expansion(Expansion::Process { list: self.substitution()?, is_read: first == Some(b'<') }, true);
         }
         Ok(opens)
     }

@@ -72,6 +72,11 @@ pub mod hole {
         })
     }
 
+    /// Whether `text` holds `hole`. For a wide character, this is much quicker than `str::contains`.
+    pub fn holds(text: &str, hole: char) -> bool {
+        !text.is_ascii() && text.chars().any(|c| c == hole)
+    }
+
     /// The offset of the first hole in `text`.
     pub fn first(text: &str) -> Option<usize> {
         if text.is_ascii() { None } else { text.find(is_reserved) }

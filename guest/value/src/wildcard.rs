@@ -6,6 +6,7 @@ use crate::hole;
 pub fn from_glob(glob: &str, star: char) -> String {
     let mut pattern = String::with_capacity(glob.len() + 4);
     let mut rest = glob;
+    // Once no `]` is left, seeking one for each `[` would take quadratic time.
     let mut sets_remain = true;
     while let Some(c) = take(&mut rest) {
         match c {
@@ -56,7 +57,7 @@ pub fn matches(pattern: &str, text: &str) -> bool {
         let found = if chunk.contains([hole::ONE, hole::SET]) {
             starts(rest).find_map(|start| strip_chunk(chunk, start))
         } else {
-            rest.split_once(chunk).map(|(_, after)| after)
+            memchr::memmem::find(rest.as_bytes(), chunk.as_bytes()).map(|at| &rest[at + chunk.len()..])
         };
         let Some(after) = found else { return false };
         rest = after;
@@ -87,7 +88,7 @@ pub fn overlap(a: &str, b: &str) -> bool {
 
 /// What [`matches`] leaves out: a number has digits, and a word begins with no dash or dot.
 fn fits_holes(pattern: &str, text: &str) -> bool {
-    (!pattern.contains(hole::NUMBER) || text.contains(|c: char| c.is_ascii_digit()))
+    (!hole::holds(pattern, hole::NUMBER) || text.contains(|c: char| c.is_ascii_digit()))
         && !(pattern.starts_with([hole::WORD, hole::NUMBER, hole::REF]) && text.starts_with(['-', '.', '/']))
 }
 

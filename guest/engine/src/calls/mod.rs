@@ -1,19 +1,23 @@
 //! Turns a request into parts, whatever its tool.
 
 pub(crate) mod powershell;
+mod searches;
 
 use crate::decision::{Code, Decision};
 use crate::part::{Access, Actor, Call, Effect, Need, Part, Touch};
-use crate::paths::tree::Filters;
 use crate::paths::{self, View};
 use crate::rules::domain::host_of;
-use crate::{Engine, Request, shell};
+use crate::text::is_among;
+use crate::{Engine, Refusal, Request, shell};
 use serde_json::Value as Json;
 use toolgate_programs::Walk;
 use toolgate_value::Value;
 
-/// The longest shell command, in bytes.
+/// The longest shell command, path, address or pattern, in bytes.
 pub const COMMAND_LIMIT: usize = 1 << 20;
+
+/// The most paths that one call may touch.
+pub(crate) const PATHS_LIMIT: usize = 60_000;
 
 /// Tools that only look at the conversation or keep notes.
 const HARMLESS: &[&str] = &[
@@ -47,28 +51,27 @@ const TEXT_FIELDS: [(&str, &str); 7] = [
     ("Agent", "prompt subagent_type"),
 ];
 
-type Refusal = Box<Decision>;
-
 pub(crate) fn analyze(engine: &Engine, request: &Request, view: &View) -> Result<Call, Refusal> {
-    let cwd = request
-        .cwd
-        .as_deref()
-        .filter(|cwd| !cwd.is_empty())
-        .map_or_else(|| engine.config.cwd.clone(), |cwd| paths::join(&engine.config.cwd, cwd));
+    let cwd = match request.cwd.as_deref() {
+        None | Some("") => engine.config.cwd.clone(),
+        Some(cwd) => paths::join(&engine.config.cwd, cwd),
+    };
     let input = Input { engine, request, cwd: &cwd };
     if !request.tool_input.is_object() {
         return Err(input.invalid("`tool_input` must be an object"));
     }
     for (_, fields) in TEXT_FIELDS.iter().filter(|(tool, _)| *tool == request.tool_name) {
-        fields.split(' ').try_for_each(|field| input.optional(field).map(drop))?;
+        for field in fields.split(' ') {
+            input.text(field)?;
+        }
     }
     let mut call = match request.tool_name.as_str() {
         "" => return Err(input.invalid("`tool_name` is empty")),
-        "Bash" => shell::analyze(engine, input.command()?, &cwd, view)?,
+        "Bash" => shell::analyze(engine, input.required("command")?, &cwd, view)?,
         "Monitor" if request.tool_input.get("command").is_some() => {
-            shell::analyze(engine, input.command()?, &cwd, view)?
+            shell::analyze(engine, input.required("command")?, &cwd, view)?
         }
-        "PowerShell" => powershell::analyze(engine, input.command()?, &cwd),
+        "PowerShell" => powershell::analyze(engine, input.required("command")?, &cwd, view)?,
         _ => Call { parts: vec![input.part()?], ..Call::default() },
     };
     if call.command.is_some() {
@@ -85,6 +88,27 @@ pub(crate) fn local_file(url: &str) -> Option<Value> {
     let path = url.get(..5).filter(|scheme| scheme.eq_ignore_ascii_case("file:")).map(|_| &url[5..])?;
     let path = Value::text(&format!("/{}", path.trim_start_matches("//localhost").trim_start_matches('/')));
     Some(if path.as_str().contains(['%', '{', '[']) { Value::unknown() } else { path })
+}
+
+/// Adds the strings in `value`, the field `name`, that may be a path or an address.
+fn places_in<'j>(name: &str, value: &'j Json, found: &mut Vec<&'j str>) {
+    const MOST: usize = 256;
+    match value {
+        Json::String(text) if found.len() < MOST && text.len() < 4096 && !text.contains('\n') => {
+            if text.contains(['/', '.']) || is_among(name, "*path* *Path* *dir* *folder*") {
+                found.push(text);
+            }
+        }
+        Json::Array(items) => items.iter().for_each(|item| places_in(name, item, found)),
+        Json::Object(fields) => fields.iter().for_each(|(name, field)| places_in(name, field, found)),
+        _ => {}
+    }
+}
+
+fn is_web_address(url: &str) -> bool {
+    ["http://", "https://"]
+        .iter()
+        .any(|scheme| url.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme)))
 }
 
 struct Input<'a> {
@@ -106,10 +130,19 @@ impl Input<'_> {
         self.request.tool_input.get(name).filter(|value| !value.is_null())
     }
 
+    fn text(&self, name: &str) -> Result<Option<&str>, Refusal> {
+        let is_not_text = || self.invalid(&format!("`{name}` must be a string"));
+        self.get(name).map(|value| value.as_str().ok_or_else(is_not_text)).transpose()
+    }
+
+    /// A field that the verdict depends on.
     fn optional(&self, name: &str) -> Result<Option<&str>, Refusal> {
-        self.get(name)
-            .map(|value| value.as_str().ok_or_else(|| self.invalid(&format!("`{name}` must be a string"))))
-            .transpose()
+        match self.text(name)? {
+            Some(text) if text.len() > COMMAND_LIMIT => {
+                Err(Decision::deny(Code::Limit, format!("The {name} is longer than 1 MiB.")).into())
+            }
+            text => Ok(text),
+        }
     }
 
     fn required(&self, name: &str) -> Result<&str, Refusal> {
@@ -122,17 +155,11 @@ impl Input<'_> {
         strings.ok_or_else(|| self.invalid(&format!("`{name}` must be a list of strings")))
     }
 
-    fn command(&self) -> Result<&str, Refusal> {
-        let command = self.required("command")?;
-        if command.len() > COMMAND_LIMIT {
-            Err(Decision::deny(Code::Limit, "The command is longer than 1 MiB.").into())
-        } else {
-            Ok(command)
-        }
-    }
-
     /// A client trims a path and resolves its `..` by name, and the kernel does neither, so each reading counts.
     fn touches(&self, access: Access, path: &str) -> Result<Vec<Touch>, Refusal> {
+        if path.len() > COMMAND_LIMIT {
+            return Err(Decision::deny(Code::Limit, "A path is longer than 1 MiB.").into());
+        }
         if path.trim().is_empty() || path.contains('\0') {
             return Err(self.invalid("a path is empty or holds a NUL"));
         }
@@ -146,12 +173,7 @@ impl Input<'_> {
         Ok(readings.into_iter().map(|path| Touch::new(access, path)).collect())
     }
 
-    fn folder(&self) -> Result<&str, Refusal> {
-        Ok(self.optional("path")?.filter(|path| !path.is_empty()).unwrap_or("."))
-    }
-
     fn part(&self) -> Result<Part, Refusal> {
-        let mut part = Part::default();
         let touches = match self.request.tool_name.as_str() {
             "Read" => self.touches(Access::Read, self.required("file_path")?)?,
             "LSP" => {
@@ -159,102 +181,70 @@ impl Input<'_> {
             }
             "Write" | "Edit" | "MultiEdit" => self.touches(Access::Write, self.required("file_path")?)?,
             "NotebookEdit" => self.touches(Access::Write, self.required("notebook_path")?)?,
-            "Delete" => self
-                .touches(Access::Delete, self.required("file_path")?)?
-                .into_iter()
-                .map(|touch| Touch { walk: Walk::All, ..touch })
-                .collect(),
+            "Delete" => {
+                let touches = self.touches(Access::Delete, self.required("file_path")?)?;
+                touches.into_iter().map(|touch| Touch { walk: Walk::All, ..touch }).collect()
+            }
             "Patch" => self.patch()?,
             "Glob" => self.glob()?,
             "Grep" => self.grep()?,
-            "WebFetch" => {
-                let url = self.required("url")?;
-                let is_web = ["http://", "https://"]
-                    .iter()
-                    .any(|scheme| url.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme)));
-                part.effects.push(Effect::Reach {
-                    host: host_of(&Value::text(url)).filter(|_| is_web || !url.contains(':')),
-                    needs_rule: true,
-                });
-                local_file(url).map(|path| Touch::new(Access::Read, path)).into_iter().collect()
-            }
-            "WebSearch" | "ReadMcpResourceTool" | "ReadMcpResourceDirTool" => {
-                part.need = Need::Query;
-                self.guesses()
-            }
-            tool => {
-                part.need = if HARMLESS.contains(&tool) { Need::Nothing } else { Need::Rule };
-                let socket = self.get("ws").map(|ws| ws["url"].as_str().and_then(|url| host_of(&Value::text(url))));
-                part.effects.extend(socket.map(|host| Effect::Reach { host, needs_rule: false }));
-                if HARMLESS.contains(&tool) { Vec::new() } else { self.guesses() }
-            }
+            "WebFetch" => return self.fetch(),
+            "WebSearch" | "ReadMcpResourceTool" | "ReadMcpResourceDirTool" => return Ok(self.other_tool(Need::Query)),
+            tool if HARMLESS.contains(&tool) => Vec::new(),
+            _ => return Ok(self.other_tool(Need::Rule)),
         };
-        part.effects.extend(touches.into_iter().map(Effect::Touch));
-        Ok(part)
+        Ok(Part { effects: touches.into_iter().map(Effect::Touch).collect(), ..Part::default() })
     }
 
-    /// Fields of a tool that we do not know may name a denied path.
-    fn guesses(&self) -> Vec<Touch> {
-        let fields = self.request.tool_input.as_object().into_iter().flat_map(|fields| fields.values());
-        let texts = fields
-            .flat_map(|field| field.as_array().map_or(std::slice::from_ref(field), Vec::as_slice))
-            .filter_map(Json::as_str);
-        let paths =
-            texts.filter(|text| text.len() < 4096 && text.contains(['/', '.']) && !text.contains('\n')).take(256);
-        let paths = paths.filter_map(|path| {
-            local_file(path).or_else(|| Some(Value::text(&self.engine.places.absolute(path, self.cwd)?)))
-        });
-        paths.map(|path| Touch { actor: Actor::Guess, ..Touch::new(Access::Read, path) }).collect()
+    fn fetch(&self) -> Result<Part, Refusal> {
+        let url = self.required("url")?;
+        if url.trim().is_empty() {
+            return Err(self.invalid("`url` is empty"));
+        }
+        let host = host_of(&Value::text(url)).filter(|_| is_web_address(url) || !url.contains(':'));
+        let mut effects = vec![Effect::Reach { host, actor: Actor::Program }];
+        effects.extend(local_file(url).map(|path| Effect::Touch(Touch::new(Access::Read, path))));
+        Ok(Part { effects, ..Part::default() })
+    }
+
+    /// A tool whose fields we do not know. They may name a denied path or host.
+    fn other_tool(&self, need: Need) -> Part {
+        let mut effects = Vec::new();
+        if let Some(socket) = self.get("ws") {
+            effects.push(Effect::Reach {
+                host: socket["url"].as_str().and_then(|url| host_of(&Value::text(url))),
+                actor: Actor::Implied,
+            });
+        }
+        let verb = self.request.tool_name.rsplit("__").next().unwrap_or_default().to_ascii_lowercase();
+        let access =
+            if is_among(&verb, "*write* *edit* *move* *delete* *create*") { Access::Write } else { Access::Read };
+        let mut texts = Vec::new();
+        places_in("", &self.request.tool_input, &mut texts);
+        for text in texts {
+            if is_web_address(text)
+                && let Some(host) = host_of(&Value::text(text))
+            {
+                effects.push(Effect::Reach { host: Some(host), actor: Actor::Guess });
+            }
+            let path = local_file(text).or_else(|| Some(Value::text(&self.engine.places.absolute(text, self.cwd)?)));
+            effects.extend(path.map(|path| Effect::Touch(Touch { actor: Actor::Guess, ..Touch::new(access, path) })));
+        }
+        Part { need, effects, ..Part::default() }
     }
 
     fn patch(&self) -> Result<Vec<Touch>, Refusal> {
         let mut touches = Vec::new();
         for (field, access) in [("write", Access::Write), ("delete", Access::Delete)] {
-            for path in self.list(field)? {
+            let paths = self.list(field)?;
+            if paths.len() > PATHS_LIMIT {
+                return Err(Decision::deny(Code::Limit, "The patch names more than 60,000 files.").into());
+            }
+            for path in paths {
                 touches.extend(self.touches(access, path)?);
             }
         }
         if touches.is_empty() { Err(self.invalid("it names no file")) } else { Ok(touches) }
-    }
-
-    /// Glob lists the folder before the pattern's first wildcard.
-    fn glob(&self) -> Result<Vec<Touch>, Refusal> {
-        let pattern = self.required("pattern")?;
-        let fixed = pattern
-            .find(['*', '?', '[', '{'])
-            .map_or(pattern.len(), |wild| pattern[..wild].rfind('/').map_or(0, |slash| slash + 1));
-        let (fixed, wild) = pattern.split_at(fixed);
-        if wild.contains("..") && wild.split(['/', '{', '}', ',']).any(|name| name == "..")
-            || wild.contains("{/")
-            || [",/", "{~", ",~"].iter().any(|start| wild.contains(start))
-        {
-            return Ok(vec![Touch::new(Access::List, Value::unknown())]);
-        }
-        self.touches(
-            Access::List,
-            &if fixed.starts_with("~/") { fixed.to_owned() } else { paths::join(self.folder()?, fixed) },
-        )
-    }
-
-    /// Grep is ripgrep with hidden files.
-    fn grep(&self) -> Result<Vec<Touch>, Refusal> {
-        self.required("pattern")?;
-        let mut filters = Filters::default();
-        for globs in self.optional("glob")?.unwrap_or_default().split_whitespace() {
-            let globs = if globs.contains('{') { vec![globs] } else { globs.split(',').collect() };
-            for glob in globs {
-                match glob.strip_prefix('!') {
-                    Some(glob) => filters.exclude(glob, true, false),
-                    None => filters.include(glob),
-                }
-            }
-        }
-        self.optional("type")?.into_iter().for_each(|kind| filters.include_type(kind));
-        let filters = std::rc::Rc::new(filters);
-        let touches = self.touches(Access::Read, self.folder()?)?.into_iter();
-        // Other harnesses' search tools can be told to look at ignored files too.
-        let walk = if self.get("no_ignore") == Some(&Json::Bool(true)) { Walk::All } else { Walk::Unignored };
-        Ok(touches.map(|touch| Touch { walk, filters: filters.clone(), ..touch }).collect())
     }
 
     /// The fields beside a shell command that let it do more.
@@ -262,7 +252,7 @@ impl Input<'_> {
         let mut part = Part::default();
         let sockets = self.get("ws").map(|ws| ws["url"].as_str().unwrap_or_default());
         for domain in self.list("allowed_domains")?.into_iter().chain(sockets) {
-            part.effects.push(Effect::Reach { host: host_of(&Value::text(domain)), needs_rule: true });
+            part.effects.push(Effect::Reach { host: host_of(&Value::text(domain)), actor: Actor::Program });
         }
         if self.get("dangerouslyDisableSandbox").is_some_and(|value| *value != Json::Bool(false)) {
             part.need = Need::Rule;

@@ -7,9 +7,12 @@ use crate::decision::{Code, Verdict};
 use crate::part::{Access, Actor, Effect, Need, Part, Touch};
 use crate::paths::extent::{Extent, Spot};
 use crate::paths::{self, below};
+use crate::rules::{self, path::PathPattern};
 use crate::rules::{Form, domain};
 use crate::{Mode, Rule};
-use toolgate_value::{hole, wildcard};
+use toolgate_programs::Walk;
+use toolgate_value::Value;
+use toolgate_value::wildcard;
 
 /// Something about a part that nothing covers.
 #[derive(Debug)]
@@ -31,44 +34,30 @@ impl<'a> Allows<'a, '_> {
         let mut finding = Finding::new(Verdict::Allow, Code::Covered, "");
         let part = subject.part;
         let is_plan = self.judge.mode == Mode::Plan;
-        let is_free = part.need == Need::Nothing
-            && part.checks.is_empty()
-            && part.effects.is_empty()
-            && part.variables.is_empty();
-        if is_free || (!is_plan && self.is_sandboxed()) {
+        let is_plain = part.checks.is_empty() && part.variables.is_empty();
+        if (is_plain && part.need == Need::Nothing && part.effects.is_empty()) || (!is_plan && self.is_sandboxed()) {
             return finding;
         }
-        let grant = self.grant(subject.at).filter(|_| !is_plan || part.need <= Need::Query);
+        // In plan mode, rules cover only what is known to change nothing.
+        let grant = if !is_plan || (is_plain && part.need <= Need::Query) { self.grant(subject.at) } else { None };
         let level = grant.map(|(grant, _)| grant);
         finding.rules.extend(grant.map(|(_, rule)| rule));
         if level == Some(Grant::Everything) {
             return finding;
         }
-        let is_exact = level == Some(Grant::Exact);
-        finding.gaps.extend(part.checks.iter().filter(|_| !is_exact).map(|check| Gap::Check(*check)));
-        let is_program_covered = match part.need {
-            Need::ExactRule => is_exact,
-            _ if level.is_some() => true,
-            _ if !part.variables.is_empty() => false,
-            Need::Nothing => true,
-            Need::Edits => self.judge.mode.accepts_edits() || is_plan,
-            Need::Query => self.queries_are_covered(part, &mut finding.rules),
-            Need::Rule => false,
-        };
-        finding.gaps.extend((!is_program_covered).then_some(Gap::Program));
+
+        if level != Some(Grant::Exact) {
+            finding.gaps.extend(part.checks.iter().map(|check| Gap::Check(*check)));
+        }
+        if !self.covers_program(part, level, &mut finding.rules) {
+            finding.gaps.push(Gap::Program);
+        }
         for (touch, extent) in
             subject.touches.iter().filter(|(touch, _)| matches!(touch.actor, Actor::Program | Actor::Shell))
         {
-            self.cover_touch(touch, extent, level, &mut finding);
+            self.cover_touch(part, touch, extent, level, &mut finding);
         }
-        for effect in &part.effects {
-            let Effect::Reach { host, needs_rule: true } = effect else { continue };
-            let covers = |rule: &&Rule| matches!((&rule.form, host), (Form::Domain(pattern), Some(host)) if domain::matches(pattern, host));
-            match self.others().find(covers) {
-                Some(rule) => finding.rules.push(rule),
-                None => finding.gaps.push(Gap::Host(host.clone())),
-            }
-        }
+        self.cover_hosts(part, &mut finding);
         if let Some(gap) = finding.gaps.first() {
             (finding.code, finding.message) = self.judge.explain_gap(gap, part);
             finding.verdict = Verdict::Ask;
@@ -76,83 +65,107 @@ impl<'a> Allows<'a, '_> {
         finding
     }
 
+    fn covers_program(&self, part: &Part, level: Option<Grant>, cited: &mut Vec<&'a Rule>) -> bool {
+        let is_relative = |name: &str| name.contains('/') && !name.starts_with('/');
+        // A rule for `./build.sh` is about the project's script, not about one of that name elsewhere.
+        if part.args.first().is_some_and(|name| is_relative(name.value.as_str())) && self.has_strayed(part) {
+            return false;
+        }
+        match part.need {
+            Need::ExactRule => level == Some(Grant::Exact),
+            _ if level.is_some() => true,
+            _ if !part.variables.is_empty() => false,
+            Need::Nothing => true,
+            Need::Edits => self.judge.mode.accepts_edits() || self.judge.mode == Mode::Plan,
+            Need::Query => self.queries_are_covered(part, cited),
+            Need::Rule => false,
+        }
+    }
+
+    /// Whether the call has taken `part` out of the working directories, where no rule spells that.
+    fn has_strayed(&self, part: &Part) -> bool {
+        let is_inside = |folder: &Value| {
+            self.judge.view.resolve(folder.as_str()).is_some_and(|real| self.judge.is_in_working_directories(&real))
+        };
+        !self.is_spelled_whole() && !part.moved_to.iter().all(is_inside)
+    }
+
+    fn is_spelled_whole(&self) -> bool {
+        self.whole.is_some_and(|(grant, _)| grant == Grant::Exact)
+    }
+
+    fn cover_hosts(&self, part: &Part, finding: &mut Finding<'a>) {
+        for effect in &part.effects {
+            let Effect::Reach { host, actor: Actor::Program } = effect else { continue };
+            let covers = |rule: &&Rule| matches!((&rule.form, host), (Form::Domain(pattern), Some(host)) if domain::matches(pattern, host));
+            match self.others().find(covers) {
+                Some(rule) => finding.rules.push(rule),
+                None => finding.gaps.push(Gap::Host(host.clone())),
+            }
+        }
+    }
+
     fn queries_are_covered(&self, part: &Part, cited: &mut Vec<&'a Rule>) -> bool {
-        let asked = part
-            .effects
-            .iter()
-            .filter_map(|effect| if let Effect::Query(service) = effect { Some(service) } else { None });
-        let rules: Option<Vec<_>> = asked
-            .map(|asked| {
-                self.others().find(|rule| matches!(&rule.form, Form::Query(service) if is_service(service, asked)))
-            })
-            .collect();
-        rules.filter(|rules| !rules.is_empty()).map(|rules| cited.extend(rules)).is_some()
+        let rule_for =
+            |asked| self.others().find(|rule| matches!(&rule.form, Form::Query(service) if is_service(service, asked)));
+        let rules: Vec<_> = part.queries().map(rule_for).collect::<Option<_>>().unwrap_or_default();
+        cited.extend(&rules);
+        !rules.is_empty()
     }
 
     fn is_sandboxed(&self) -> bool {
         let (engine, call) = (self.judge.engine, self.judge.call);
-        let is_excluded = || {
-            let patterns = engine.settings.files.iter().flat_map(|file| file.strings(&["sandbox", "excludedCommands"]));
-            patterns
-                .map(|pattern| {
-                    pattern
-                        .split([' ', ':'])
-                        .next()
-                        .unwrap_or_default()
-                        .replace('*', hole::STAR.encode_utf8(&mut [0; 4]))
-                })
-                .any(|program| {
-                    call.parts.iter().any(|part| part.unfollowed || wildcard::matches(&program, part.reading.program()))
-                })
+        let is_excluded = |pattern: &str| {
+            let program = rules::stars(pattern.split([' ', ':']).next().unwrap_or_default());
+            call.parts.iter().any(|part| part.unfollowed || wildcard::matches(&program, part.reading.program()))
         };
-        engine.config.sandboxed
-            && call.command.is_some()
-            && !self.is_auto
-            && engine.settings.switch(&["sandbox", "autoAllowBashIfSandboxed"], false) == Some(true)
-            && call.parts.last().is_some_and(|last| !last.span.is_empty())
-            && !is_excluded()
+        engine.config.sandboxed && call.command.is_some() && !self.is_auto
+&& engine.settings.switch(&["sandbox", "autoAllowBashIfSandboxed"], false) == Some(true)
+// A field that widens the call is a last part with no text.
+&& call.parts.last().is_some_and(|last| !last.span.is_empty())
+&& !engine.settings.files.iter().any(|file| file.strings(&["sandbox", "excludedCommands"]).any(is_excluded))
     }
 
-    fn cover_touch(&self, touch: &Touch, extent: &Extent, level: Option<Grant>, finding: &mut Finding<'a>) {
+    fn cover_touch(
+        &self,
+        part: &Part,
+        touch: &Touch,
+        extent: &Extent,
+        level: Option<Grant>,
+        finding: &mut Finding<'a>,
+    ) {
         let is_exact = level == Some(Grant::Exact);
+        if !is_exact && reads_environment(touch, extent) {
+            return finding.gaps.insert(0, Gap::Check(Code::ProcEnviron));
+        }
         let gap = |spot: Option<&Spot>, check| Gap::Path {
             access: touch.access,
             spot: spot.cloned(),
-            whole: touch.walk != toolgate_programs::Walk::None,
+            whole: touch.walk != Walk::None,
             check,
         };
-        let is_environment = |path: &str| {
-            !touch.access.changes()
-                && touch.access != Access::List
-                && path.starts_with("/proc/")
-                && wildcard::overlap(paths::file_name(path), "environ")
-        };
-        if !is_exact
-            && (extent.spots().flat_map(Spot::forms).any(is_environment)
-                || (touch.walk != toolgate_programs::Walk::None
-                    && extent.spots().any(|spot| touch.access == Access::Read && below(&spot.real, "/proc").is_some())))
-        {
-            return finding.gaps.insert(0, Gap::Check(Code::ProcEnviron));
+        if extent.open_tail.is_some() || extent.cut_short || self.is_deceptive(touch) {
+            let is_unknown_target = touch.actor == Actor::Shell && touch.path.has_unknown();
+            if !self.is_spelled_whole() {
+                finding
+                    .gaps
+                    .push(gap(None, if is_unknown_target { Some(Code::DangerousVariable) } else { touch.check }));
+            }
+            return;
         }
         // An exact rule for a program does not spell its redirects, unless it is for the whole text.
-        let is_whole = self.whole.is_some_and(|(grant, _)| grant == Grant::Exact);
-        let is_spelled = is_whole || (is_exact && touch.actor == Actor::Program);
-        if extent.open_tail.is_some() || extent.cut_short || self.is_deceptive(touch) {
-            let check = if touch.actor == Actor::Shell && touch.path.has_unknown() {
-                Some(Code::DangerousVariable)
-            } else {
-                touch.check
-            };
-            return finding.gaps.extend((!is_whole).then(|| gap(None, check)));
-        }
+        let is_spelled =
+            self.is_spelled_whole() || (is_exact && touch.actor == Actor::Program && !self.has_strayed(part));
         let may_write = self.judge.mode.accepts_edits() || (level.is_some() && touch.actor == Actor::Program);
-        for spot in extent.spots().filter(|spot| !self.judge.is_harness_editable(spot)) {
+        let mut is_covered = |spot: &&Spot| {
             let is_named = |path: &str| is_spelled && (path == spot.name || self.is_same_by_system_link(spot));
-            if !spot.forms().all(|path| {
-                is_named(path) || self.covers_path(path, touch.access.changes(), may_write, &mut finding.rules)
-            }) {
-                return finding.gaps.push(gap(Some(spot), touch.check));
-            }
+            self.judge.is_harness_editable(spot, touch.access)
+                || spot.forms().all(|path| {
+                    is_named(path) || self.covers_path(path, touch.access.changes(), may_write, &mut finding.rules)
+                })
+        };
+        if let Some(spot) = extent.spots().find(|spot| !is_covered(spot)) {
+            finding.gaps.push(gap(Some(spot), touch.check));
         }
     }
 
@@ -183,30 +196,35 @@ impl<'a> Allows<'a, '_> {
         if (may_write || !changes) && judge.is_in_working_directories(path) {
             return true;
         }
-        let covers = |rule: &&Rule| {
-            let pattern = match &rule.form {
-                Form::Edit(pattern) => pattern,
-                Form::Read(pattern) if !changes => pattern,
-                form => {
-                    return matches!(form, Form::Tool)
-                        && (rule.tool() == "Edit" || (rule.tool() == "Read" && !changes));
-                }
-            };
-            let ends_alike = || path.contains(paths::file_name(&pattern.base));
-            let rest = below(path, &pattern.base).or_else(|| {
-                below(
-                    path,
-                    &self.through_system_link(
-                        Some(&pattern.base).filter(|_| ends_alike() || !pattern.is_whole_folder())?,
-                    )?,
-                )
-            });
-            rest.is_some_and(|rest| pattern.matches_rest(rest))
+        let covers = |rule: &&Rule| match &rule.form {
+            Form::Edit(pattern) => self.is_under(path, pattern),
+            Form::Read(pattern) => !changes && self.is_under(path, pattern),
+            Form::Tool => rule.tool() == "Edit" || (rule.tool() == "Read" && !changes),
+            _ => false,
         };
         if let Some(rule) = judge.engine.rules(Verdict::Allow).paths().chain(self.others()).find(covers) {
-            cited.extend(Some(rule).filter(|rule| !cited.iter().any(|other| std::ptr::eq(*other, *rule))));
+            if !cited.iter().any(|other| std::ptr::eq(*other, rule)) {
+                cited.push(rule);
+            }
             return true;
         }
         if changes { may_write && judge.is_sandbox_writable(path) } else { judge.is_harness_readable(path) }
     }
+
+    fn is_under(&self, path: &str, pattern: &PathPattern) -> bool {
+        let behind_link = || {
+            // The disk is asked only about a rule that could match at all.
+            let could_match = !pattern.is_whole_folder() || path.contains(paths::file_name(&pattern.base));
+            if could_match { below(path, &self.through_system_link(&pattern.base)?) } else { None }
+        };
+        below(path, &pattern.base).or_else(behind_link).is_some_and(|rest| pattern.matches_rest(rest))
+    }
+}
+
+/// Whether `touch` may read a process's environment.
+fn reads_environment(touch: &Touch, extent: &Extent) -> bool {
+    let is_environment =
+        |path: &str| path.starts_with("/proc/") && wildcard::overlap(paths::file_name(path), "environ");
+    let holds_one = |spot: &Spot| touch.walk != Walk::None && below(&spot.real, "/proc").is_some();
+    touch.access == Access::Read && extent.spots().any(|spot| spot.forms().any(is_environment) || holds_one(spot))
 }

@@ -1,9 +1,9 @@
 //! Whether a `Read` or `Edit` deny or ask rule matches what a touch may reach.
 
 use super::Judge;
-use super::commands::Certainty::{self, Certain, Possible};
+use super::restrict::Certainty::{self, Certain, Possible};
 use super::restrict::Hit;
-use crate::Rule;
+use super::zones::Zone;
 use crate::decision::Verdict;
 use crate::disk::Entry;
 use crate::part::{Access, Actor, Touch};
@@ -11,123 +11,91 @@ use crate::paths::extent::{Extent, Spot};
 use crate::paths::tree::{self, Quarry, Search};
 use crate::paths::{self, below, parent};
 use crate::rules::Form;
-use crate::rules::path::PathPattern;
 use crate::text::fold;
 use toolgate_programs::Walk;
 use toolgate_value::{hole, wildcard};
-
-/// One path rule, under one spelling of its base.
-struct Zone<'a> {
-    rule: &'a Rule,
-    pattern: &'a PathPattern,
-    base: String,
-    /// Where the base is on disk. Only one zone of each rule has it.
-    real_base: Option<(String, Entry)>,
-}
 
 /// The path rules of one kind, in the order in which they were written.
 pub(super) struct Forbidden<'a> {
     zones: Vec<Zone<'a>>,
 }
 
-impl Zone<'_> {
-    fn matches(&self, folded: &str) -> bool {
-        below(folded, &self.base).is_some_and(|rest| self.pattern.matches_rest(rest))
-    }
-
-    /// A `Read` deny also stops changes; an `Edit` rule stops only those.
-    fn binds(&self, touch: &Touch) -> bool {
-        let is_read_rule = matches!(self.rule.form, Form::Read(_));
-        let binds =
-            if touch.access.changes() { !is_read_rule || self.rule.kind == Verdict::Deny } else { is_read_rule };
-        !self.pattern.negated && !touch.is_probe && (binds || touch.actor == Actor::Guess)
-    }
-}
-
 impl<'a> Judge<'a> {
     pub(super) fn forbidden(&self, kind: Verdict) -> &Forbidden<'a> {
-        self.forbidden[usize::from(kind == Verdict::Deny)].get_or_init(|| {
-            let mut zones = Vec::new();
-            for rule in self.engine.rules(kind).paths() {
-                let (Form::Read(pattern) | Form::Edit(pattern)) = &rule.form else { continue };
-                let real_base = self.view.locate(&pattern.base);
-                let elsewhere = real_base.as_ref().map(|(real, _)| real).filter(|real| **real != pattern.base);
-                zones.extend(elsewhere.map(|real| Zone {
-                    rule,
-                    pattern,
-                    base: fold(real).into_owned(),
-                    real_base: None,
-                }));
-                zones.push(Zone { rule, pattern, base: fold(&pattern.base).into_owned(), real_base });
-            }
-            Forbidden { zones }
-        })
+        let zones = || self.engine.rules(kind).paths().flat_map(|rule| self.zones_of(rule)).collect();
+        self.forbidden[usize::from(kind == Verdict::Deny)].get_or_init(|| Forbidden { zones: zones() })
     }
 }
+
+/// A zone, by its position, and the path that is in it.
+type Match = (usize, Certainty, String);
 
 impl<'a> Forbidden<'a> {
     pub fn hit(&self, touch: &Touch, extent: &Extent, judge: &Judge) -> Option<Hit<'a>> {
         let binding: Vec<usize> = (0..self.zones.len()).filter(|at| self.zones[*at].binds(touch)).collect();
-        let first = *binding.first()?;
-        let hit = |at: usize, certainty: Certainty, path: &str| {
-            let verb = if touch.actor == Actor::Guess {
-                "the argument"
-            } else {
-                ["listing", "reading", "creating", "writing", "deleting"][touch.access as usize]
-            };
-            Some(Hit { rule: self.zones[at].rule, certainty, what: format!("{verb} `{}`", judge.show_path(path)) })
+        if binding.is_empty() {
+            return None;
+        }
+        let (at, certainty, path) = self.named(&binding, touch, extent, judge).or_else(|| {
+            if touch.actor == Actor::Guess { None } else { self.unnamed(&binding, touch, extent, judge) }
+        })?;
+        let verb = match touch.actor {
+            Actor::Guess => "the argument",
+            _ => ["listing", "reading", "creating", "writing", "deleting"][touch.access as usize],
         };
-        let matching = |spot: &Spot| {
+        let zone = &self.zones[at];
+        let certainty = if zone.is_doubtful { Possible } else { certainty };
+        Some(Hit { rule: zone.rule, certainty, what: format!("{verb} `{}`", judge.show_path(&path)) })
+    }
+
+    /// The path as it is spelled, and what it matches on disk.
+    fn named(&self, binding: &[usize], touch: &Touch, extent: &Extent, judge: &Judge) -> Option<Match> {
+        let zone_of = |spot: &Spot| {
             judge.view.spend(binding.len() / 16);
             spot.forms().map(fold).find_map(|form| binding.iter().copied().find(|at| self.forbids(*at, &form)))
         };
-
-        if let Some((spot, at)) = extent.spelled.as_ref().and_then(|spot| Some((spot, matching(spot)?))) {
-            let is_sure = touch.actor != Actor::Guess
-                && (extent.open_tail.is_none() || below(&fold(touch.path.prefix()), &self.zones[at].base).is_some());
-            return hit(at, if is_sure { Certain } else { Possible }, &spot.name);
+        let certain_if = |is_sure| if is_sure { Certain } else { Possible };
+        if let Some(spot) = &extent.spelled
+            && let Some(at) = zone_of(spot)
+        {
+            let stays_inside =
+                extent.open_tail.is_none() || below(&fold(touch.path.prefix()), &self.zones[at].base).is_some();
+            return Some((at, certain_if(touch.actor != Actor::Guess && stays_inside), spot.name.clone()));
         }
         // To list what a glob matches opens nothing, and `ls *` should not trip on a denied name.
         let only_names = touch.access == Access::List && touch.path.has_glob();
-        let reached =
+        let is_one_copy = touch.copy_of.is_some() && !touch.path.has_glob() && extent.found.len() == 1;
+        let mut reached =
             extent.found.iter().filter(|spot| !only_names || spot.is_folder).take_while(|_| judge.view.spend(0));
-        if let Some((spot, at)) = reached.into_iter().find_map(|spot| Some((spot, matching(spot)?))) {
-            return hit(
-                at,
-                if touch.copy_of.is_some() && !touch.path.has_glob() && extent.found.len() == 1 {
-                    Certain
-                } else {
-                    Possible
-                },
-                &spot.name,
-            );
-        }
-        if touch.actor == Actor::Guess {
-            return None;
-        }
-        if let Some(at) = extent
-            .open_tail
-            .as_ref()
-            .and_then(|tail| binding.iter().copied().find(|at| self.may_end_in(*at, tail, touch, judge)))
+        reached.find_map(|spot| Some((zone_of(spot)?, certain_if(is_one_copy), spot.name.clone())))
+    }
+
+    /// What a path that is not known, or a walk, may come to.
+    fn unnamed(&self, binding: &[usize], touch: &Touch, extent: &Extent, judge: &Judge) -> Option<Match> {
+        let unclear = |at| Some((at, Possible, touch.path.as_str().to_owned()));
+        if let Some(tail) = &extent.open_tail
+            && let Some(at) = binding.iter().find(|at| self.may_end_in(**at, tail, touch, judge))
         {
-            return hit(at, Possible, touch.path.as_str());
+            return unclear(*at);
         }
         if touch.access == Access::List {
             return None;
         }
         if extent.cut_short || !judge.view.spend(0) {
-            return hit(first, Possible, touch.path.as_str());
+            return unclear(binding[0]);
+        }
+        if touch.walk == Walk::None {
+            return None;
         }
         // Removing a folder shows nothing of what is in it.
-        let inside = binding
-            .iter()
-            .filter(|at| touch.access != Access::Delete || matches!(self.zones[**at].rule.form, Form::Edit(_)));
-        let quarries: Vec<_> = inside.filter(|_| touch.walk != Walk::None).map(|at| self.quarry(*at)).collect();
-        extent.spots().filter(|spot| spot.is_folder && !quarries.is_empty()).find_map(|root| {
-            match tree::search(root, touch, &quarries, judge.view, |at, path| !self.is_carved_out(at, &fold(path))) {
+        let looks_inside =
+            |at: &&usize| touch.access != Access::Delete || matches!(self.zones[**at].rule.form, Form::Edit(_));
+        let quarries: Vec<_> = binding.iter().filter(looks_inside).map(|at| self.quarry(*at)).collect();
+        extent.spots().filter(|spot| spot.is_folder).find_map(|root| {
+            match tree::search(root, touch, &quarries, judge.view, &|at, path| !self.is_carved_out(at, &fold(path))) {
                 Search::Nothing => None,
-                Search::Found(at, path) => hit(at, Possible, &path),
-                Search::CannotTell(at) => hit(at, Possible, &paths::join(&root.name, "**")),
+                Search::Found(at, path) => Some((at, Possible, path)),
+                Search::CannotTell(at) => Some((at, Possible, paths::join(&root.name, "**"))),
             }
         })
     }
@@ -177,26 +145,20 @@ impl<'a> Forbidden<'a> {
         let Some((real, entry)) = zone.real_base.as_ref().filter(|(_, entry)| *entry != Entry::Missing) else {
             return false;
         };
-        let ending = format!(
-            "{}{}",
-            hole::ANY,
-            [&[start], whole_names.as_slice()]
-                .concat()
-                .join("/")
-                .replace(&format!("{}/", hole::DEEP), hole::ANY.encode_utf8(&mut [0; 4]))
-        );
-        let fits = |path: &str| {
-            paths::ancestors(&fold(path))
-                .take(if touch.walk == Walk::None { 1 } else { usize::MAX })
-                .any(|path| wildcard::matches(&ending, path))
-        };
-        let root = Spot { name: zone.pattern.base.clone(), real: real.clone(), is_folder: *entry == Entry::Folder };
+        let names = [&[start], whole_names.as_slice()].concat().join("/");
+        let ending = format!("{}{}", hole::ANY, names.replace(&format!("{}/", hole::DEEP), &hole::ANY.to_string()));
+        // A walk also reaches a file through any folder around it.
+        let steps = if touch.walk == Walk::None { 1 } else { usize::MAX };
+        let fits = |path: &str| paths::ancestors(&fold(path)).take(steps).any(|path| wildcard::matches(&ending, path));
+        let root = Spot { name: zone.name.clone(), real: real.clone(), is_folder: *entry == Entry::Folder };
+        if zone.pattern.is_whole_folder() && root.forms().any(fits) {
+            return true;
+        }
         let every_file = Touch { walk: Walk::All, follow: true, ..touch.clone() };
-        (zone.pattern.is_whole_folder() && root.forms().any(fits))
-            || (root.is_folder
-                && !matches!(
-                    tree::search(&root, &every_file, &[self.quarry(at)], judge.view, |_, path| fits(path)),
-                    Search::Nothing
-                ))
+        root.is_folder
+            && !matches!(
+                tree::search(&root, &every_file, &[self.quarry(at)], judge.view, &|_, path| fits(path)),
+                Search::Nothing
+            )
     }
 }

@@ -133,6 +133,13 @@ impl<'a, 'j> Allows<'a, 'j> {
         })
     }
 
+    /// The part at `at`, or the one around it that the part at `runner` runs itself.
+    fn outermost_below(&self, runner: usize, at: usize) -> &Part {
+        let call = self.judge.call;
+        let mut chain = [&call.parts[at]].into_iter().chain(call.runners_of(&call.parts[at]));
+        chain.find(|part| part.outer.is_some_and(|outer| outer.part == runner)).unwrap_or(&call.parts[at])
+    }
+
     /// The best rule for the part at `at`: its own, or one for a part that runs it.
     pub fn grant(&self, at: usize) -> Option<(Grant, &'a Rule)> {
         let parts = &self.judge.call.parts;
@@ -146,10 +153,22 @@ impl<'a, 'j> Allows<'a, 'j> {
             let is_in_arguments = outer.at.is_some()
                 || runner.reading.uses.iter().any(|used| matches!(used.role, Role::Script | Role::Joined));
             is_spelled &= is_in_arguments && runner.reading.name != "xargs";
+            // A runner's rule that goes on to spell one command does not vouch for another that is joined to it.
+            let joined = runner.reading.uses_of(Role::Joined).next();
+            let is_other = |spelled: usize| {
+                joined.is_some_and(|first| {
+                    spelled > first.index
+                        && self
+                            .outermost_below(outer.part, at)
+                            .args
+                            .first()
+                            .is_none_or(|name| name.value != first.value)
+                })
+            };
             // A wrapper's rule counts only if it goes on to spell this program.
             let reaches = |(grant, _, spelled): &&Match| {
                 *grant == Grant::Exact
-                    || outer.vouches
+                    || (outer.vouches && !is_other(*spelled))
                     || (parts[at].variables.is_empty() && offset.is_some_and(|offset| *spelled > offset))
             };
             best = self

@@ -2,8 +2,12 @@
 
 use super::Judge;
 use crate::Places;
+use crate::Source;
+use crate::part::Access;
 use crate::paths::extent::Spot;
-use crate::paths::{self, below, join};
+use crate::paths::{self, below};
+use crate::text::fold;
+use toolgate_value::hole;
 
 impl Judge<'_> {
     pub(super) fn is_in_working_directories(&self, path: &str) -> bool {
@@ -13,6 +17,9 @@ impl Judge<'_> {
     /// What follows the client's folder in `path`.
     fn below_client<'p>(&self, path: &'p str) -> Option<&'p str> {
         let client = self.engine.places.client.as_ref()?;
+        if self.engine.places.project.below(path).is_some() {
+            return below(path, client);
+        }
         below(path, client).or_else(|| below(path, &self.view.resolve(client)?))
     }
 
@@ -24,20 +31,23 @@ impl Judge<'_> {
             .find_map(|folder| below(path, &Places::slug(folder)))
     }
 
-    pub(super) fn is_plan_file(&self, spot: &Spot) -> bool {
-        spot.forms()
-            .all(|path| is_markdown(path) && self.below_client(path).is_some_and(|rest| rest.starts_with("plans/")))
+    pub(super) fn is_plan(&self, spot: &Spot, access: Access) -> bool {
+        spot.forms().all(|path| self.below_client(path).is_some_and(|rest| is_note_in(rest, "plans", access)))
     }
 
     /// Plans, memory and the scratchpad.
-    pub(super) fn is_harness_editable(&self, spot: &Spot) -> bool {
+    pub(super) fn is_harness_editable(&self, spot: &Spot, access: Access) -> bool {
         let is_memory = |path: &str| {
             let own = self.below_client(path).and_then(|rest| self.below_own_slug(rest.strip_prefix("projects/")?));
-            own.is_some_and(|rest| rest.starts_with("memory/"))
-                || self.engine.places.project.below(path).is_some_and(|rest| rest.starts_with(".claude/agent-memory/"))
+            own.is_some_and(|rest| is_note_in(rest, "memory", access))
+                || self
+                    .engine
+                    .places
+                    .project
+                    .below(path)
+                    .is_some_and(|rest| is_note_in(rest, ".claude/agent-memory", access))
         };
-        self.is_plan_file(spot)
-            || spot.forms().all(|path| (is_markdown(path) && is_memory(path)) || self.is_in_scratchpad(path))
+        self.is_plan(spot, access) || spot.forms().all(|path| is_memory(path) || self.is_in_scratchpad(path))
     }
 
     fn is_in_scratchpad(&self, path: &str) -> bool {
@@ -70,29 +80,34 @@ impl Judge<'_> {
         among_projects.or(among_tasks).is_some_and(|rest| self.below_own_slug(rest).is_some())
     }
 
-    /// Whether the sandbox's `allowWrite` lists a folder around `path`.
+    /// Whether the sandbox's `allowWrite` lists a folder around `path`, and its `denyWrite` nothing around it or in it.
     pub(super) fn is_sandbox_writable(&self, path: &str) -> bool {
-        let (settings, places) = (&self.engine.settings, &self.engine.places);
-        let listed = |key: &'static str, widens: bool| {
-            settings.files.iter().filter(|file| file.may_widen || !widens).any(|file| {
-                let base = places
-                    .client
-                    .as_ref()
-                    .filter(|_| file.source == crate::Source::User)
-                    .unwrap_or(&places.project.name);
-                let folders = file
-                    .strings(&["sandbox", "filesystem", key])
-                    .filter(|folder| !folder.is_empty())
-                    .filter_map(|folder| places.absolute(folder, base));
-                folders.into_iter().any(|folder| below(path, &paths::normalize(&join(base, &folder))).is_some())
-            })
+        let overlaps = |denied: String| {
+            let (path, denied) = (fold(path), fold(&denied));
+            below(&path, &denied).or(below(&denied, &path)).is_some()
         };
-        settings.switch(&["sandbox", "enabled"], false) == Some(true)
-            && listed("allowWrite", true)
-            && !listed("denyWrite", false)
+        self.engine.settings.switch(&["sandbox", "enabled"], false) == Some(true)
+            && self.sandbox_folders("allowWrite", true).iter().any(|folder| below(path, folder).is_some())
+            && !self.sandbox_folders("denyWrite", false).into_iter().any(overlaps)
+    }
+
+    fn sandbox_folders(&self, key: &str, widens: bool) -> Vec<String> {
+        let places = &self.engine.places;
+        let mut folders = Vec::new();
+        for file in self.engine.settings.files.iter().filter(|file| file.may_widen || !widens) {
+            let base = places.client.as_ref().filter(|_| file.source == Source::User).unwrap_or(&places.project.name);
+            let listed = file.strings(&["sandbox", "filesystem", key]).filter(|folder| !folder.is_empty());
+            folders.extend(
+                listed.filter_map(|folder| places.absolute(folder, base)).map(|folder| paths::normalize(&folder)),
+            );
+        }
+        folders
     }
 }
 
-fn is_markdown(path: &str) -> bool {
-    path.ends_with(".md")
+/// Whether `path` is Markdown in `folder`, or a folder for it that is being made.
+fn is_note_in(path: &str, folder: &str, access: Access) -> bool {
+    below(path, folder).is_some_and(|rest| {
+        rest.ends_with(".md") || (access == Access::Create && !rest.contains('.') && hole::first(rest).is_none())
+    })
 }

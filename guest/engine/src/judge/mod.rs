@@ -2,18 +2,24 @@
 
 mod commands;
 mod cover;
+mod explain;
 mod forbidden;
 mod grants;
 mod ground;
+mod meaning;
 mod mentions;
+mod protection;
+mod removal;
 mod report;
 mod restrict;
 mod safety;
 mod suggest;
+mod synonyms;
+mod zones;
 
 use crate::decision::{Code, Decision, Verdict};
 use crate::disk::Disk;
-use crate::part::{Call, Part, Touch};
+use crate::part::{Actor, Call, Part, Touch};
 use crate::paths::View;
 use crate::paths::extent::Extent;
 use crate::{Engine, Mode, Request, Rule, calls};
@@ -51,6 +57,22 @@ struct Subject<'a> {
     touches: Vec<(&'a Touch, Extent)>,
 }
 
+impl<'a> Subject<'a> {
+    fn of(call: &'a Call, at: usize, view: &View) -> Self {
+        let (part, aliases) = (&call.parts[at], call.aliases.seen_by(at));
+        Self {
+            at,
+            part,
+            touches: part.touches().map(|touch| (touch, Extent::of(touch, &call.aliases, aliases, view))).collect(),
+        }
+    }
+
+    /// The touches that are known to change something.
+    fn changes(&self) -> impl Iterator<Item = &(&'a Touch, Extent)> {
+        self.touches.iter().filter(|(touch, _)| touch.access.changes() && touch.actor != Actor::Guess)
+    }
+}
+
 struct Judge<'a> {
     engine: &'a Engine,
     request: &'a Request,
@@ -59,6 +81,9 @@ struct Judge<'a> {
     call: &'a Call,
     /// For the ask and the deny rules.
     forbidden: [OnceCell<forbidden::Forbidden<'a>>; 2],
+    /// Some path in the call is outside the project.
+    leaves_project: bool,
+    protected_places: OnceCell<Vec<String>>,
     sequences: OnceCell<Vec<(usize, &'a Rule)>>,
 }
 
@@ -69,25 +94,25 @@ pub(crate) fn decide(engine: &Engine, request: &Request, disk: &dyn Disk, extra:
         Ok(call) => call,
         Err(refusal) => return *refusal,
     };
-    let (forbidden, sequences) = Default::default();
-    let judge = Judge { engine, request, mode: engine.mode(request), view: &view, call: &call, forbidden, sequences };
-    let subjects: Vec<_> = call.parts.iter().enumerate().map(|(at, part)| judge.subject(at, part)).collect();
+    let subjects: Vec<_> = (0..call.parts.len()).map(|at| Subject::of(&call, at, &view)).collect();
+    let mut spots = subjects.iter().flat_map(|subject| &subject.touches).flat_map(|(_, extent)| extent.spots());
+    let judge = Judge {
+        engine,
+        request,
+        mode: engine.mode(request),
+        view: &view,
+        call: &call,
+        forbidden: Default::default(),
+        leaves_project: spots.any(|spot| engine.places.project.below(&spot.real).is_none()),
+        protected_places: OnceCell::new(),
+        sequences: OnceCell::new(),
+    };
     let allows = grants::Allows::new(&judge, extra.iter().collect());
     let findings: Vec<_> = subjects.iter().map(|subject| judge.stages(subject, &allows)).collect();
     judge.report(&subjects, &findings, extra)
 }
 
 impl<'a> Judge<'a> {
-    fn subject(&self, at: usize, part: &'a Part) -> Subject<'a> {
-        let touches = part.touches().filter(|touch| self.matters(touch));
-        let (aliases, count) = (&self.call.aliases, self.call.aliases.seen_by(at));
-        Subject {
-            at,
-            part,
-            touches: touches.map(|touch| (touch, Extent::of(touch, aliases, count, self.view))).collect(),
-        }
-    }
-
     /// Stages 2 to 9, for one part. The call gets the finding of the earliest stage that stops any part.
     fn stages<'f>(&'f self, subject: &Subject<'a>, allows: &grants::Allows<'f, 'a>) -> Finding<'f> {
         let deny = self.restriction(subject, Verdict::Deny);

@@ -1,13 +1,19 @@
 //! Stages 2 and 4, and `may-match`: deny and ask rules match what may happen.
 
-use super::commands::{self, Certainty};
+use super::commands;
 use super::{Finding, Judge, Subject, mentions};
 use crate::Rule;
 use crate::decision::{Code, Verdict};
-use crate::part::{Access, Actor, Effect, Part, Touch};
+use crate::part::{Access, Actor, Effect, Part};
 use crate::rules::{Form, domain};
 use serde_json::Value as Json;
 use toolgate_value::{Value, hole, wildcard};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Certainty {
+    Possible,
+    Certain,
+}
 
 /// A deny or ask rule that matches, or may.
 pub(super) struct Hit<'a> {
@@ -46,12 +52,6 @@ impl<'a> Hit<'a> {
 }
 
 impl<'a> Judge<'a> {
-    /// A guess needs no cover, so it matters only where a rule could forbid it.
-    pub(super) fn matters(&self, touch: &Touch) -> bool {
-        touch.actor != Actor::Guess
-            || [Verdict::Deny, Verdict::Ask].iter().any(|kind| self.engine.rules(*kind).paths().next().is_some())
-    }
-
     pub(super) fn restriction(&self, subject: &Subject<'a>, kind: Verdict) -> Option<Hit<'a>> {
         let rules = self.engine.rules(kind);
         if rules.all.is_empty() {
@@ -85,20 +85,8 @@ impl<'a> Judge<'a> {
             Form::Named(pattern) if rule.governs(self.tool()) => {
                 certain(self.names_match(&pattern.to_lowercase(), true))
             }
-            Form::Domain(pattern) => {
-                let hosts = part.effects.iter().filter_map(|effect| match effect {
-                    Effect::Reach { host: None, .. } => Some(Certainty::Possible),
-                    Effect::Reach { host: Some(host), .. } => certain(domain::matches(pattern, host))
-                        // A name in other letters reaches us only in its `xn--` form.
-                        .or((!pattern.replace(hole::STAR, "").is_ascii() && host.contains("xn--"))
-                            .then_some(Certainty::Possible)),
-                    _ => None,
-                });
-                hosts.max()
-            }
-            Form::Query(service) => certain(
-                part.effects.iter().any(|effect| matches!(effect, Effect::Query(asked) if is_service(service, asked))),
-            ),
+            Form::Domain(pattern) => part.effects.iter().filter_map(|effect| reaches(effect, pattern)).max(),
+            Form::Query(service) => certain(part.queries().any(|asked| is_service(service, asked))),
             _ => None,
         }
     }
@@ -113,41 +101,63 @@ impl<'a> Judge<'a> {
         // To an allow rule, a skill with arguments is not the bare skill.
         let bare = Some(name).filter(|name| restricts || line.trim_end() == *name);
         let spelled = |text: &str| Value::text(&if restricts { text.to_lowercase() } else { text.to_owned() });
-        bare.into_iter().chain([line.as_str()]).any(|text| wildcard::matches(pattern, spelled(text).as_str()))
+        // A restriction also binds a plugin's skill or agent of that name.
+        let unqualified = name.rsplit_once(':').filter(|_| restricts).map(|(_, name)| name);
+        bare.into_iter()
+            .chain(unqualified)
+            .chain([line.as_str()])
+            .any(|text| wildcard::matches(pattern, spelled(text).as_str()))
     }
 
     fn restricts_command(&self, subject: &Subject, kind: Verdict) -> Option<(&'a Rule, Certainty)> {
         self.call.command.as_ref()?;
-        let (rules, part) = (self.engine.rules(kind), subject.part);
-        let governing = |rule: &&Rule| matches!(rule.form, Form::Command(_)) && rule.governs(self.tool());
-        let in_sequence = self.sequences().iter().find(|(at, rule)| *at == subject.at && rule.kind == kind);
-        if let Some((_, rule)) = in_sequence {
+        if let Some((_, rule)) = self.sequences().iter().find(|(at, rule)| *at == subject.at && rule.kind == kind) {
             return Some((rule, Certainty::Certain));
         }
-        let certainty = |rule: &'a Rule, part: &Part| Some((rule, commands::restricts(rule, part, self.engine)?));
+        let (part, all) = (subject.part, self.engine.rules(kind).all);
         let program = part.reading.program();
-        let hit = if hole::first(program).is_some() {
-            rules.all.iter().filter(governing).filter_map(|rule| certainty(rule, part)).max_by_key(|hit| hit.1)
-        } else {
-            rules.commands(program).filter(governing).filter_map(|rule| certainty(rule, part)).max_by_key(|hit| hit.1)
+        let candidates: Vec<&Rule> = match hole::first(program) {
+            Some(_) => all.iter().filter(|rule| self.is_for_commands(rule)).collect(),
+            None => self.rules_about(program, kind).collect(),
         };
-        let possible = |rule| (rule, Certainty::Possible);
-        let has_candidates = |word: &str| rules.commands(word).any(|rule| governing(&rule));
-        let in_arguments = || {
-            let mentioned = mentions::mentioned(part, self.engine, has_candidates);
-            mentioned.iter().find_map(|inner| {
-                let mut named =
-                    rules.commands(inner.reading.program()).filter(governing).filter(|rule| !rule.text.contains("(*"));
-                named.find(|rule| certainty(rule, inner).is_some())
-            })
-        };
-        // What cannot be followed could also read or write any file.
-        let anything = || {
-            rules.all.iter().find(|rule| {
-                governing(rule) || matches!(&rule.form, Form::Read(path) | Form::Edit(path) if !path.negated)
-            })
-        };
-        hit.or_else(|| if part.unfollowed { anything() } else { in_arguments() }.map(possible))
+        let mut hits: Vec<_> = candidates
+            .into_iter()
+            .filter_map(|rule| Some((rule, commands::restricts(rule, part, self.engine)?)))
+            .collect();
+        for runner in self.call.runners_of(part) {
+            for rule in self.rules_about(runner.reading.program(), kind) {
+                hits.extend(
+                    commands::restricts_behind(rule, runner, part, self.engine).map(|certainty| (rule, certainty)),
+                );
+            }
+        }
+        hits.into_iter().max_by_key(|(_, certainty)| *certainty).or_else(|| {
+            // What cannot be followed could also read or write any file.
+            let binds_anything = |rule: &&Rule| {
+                self.is_for_commands(rule) || matches!(&rule.form, Form::Read(path) | Form::Edit(path) if !path.negated)
+            };
+            let rule =
+                if part.unfollowed { all.iter().find(binds_anything) } else { self.restricts_mention(part, kind) };
+            Some((rule?, Certainty::Possible))
+        })
+    }
+
+    fn is_for_commands(&self, rule: &Rule) -> bool {
+        matches!(rule.form, Form::Command(_)) && rule.governs(self.tool())
+    }
+
+    fn rules_about(&self, program: &str, kind: Verdict) -> impl Iterator<Item = &'a Rule> {
+        self.engine.rules(kind).commands(program).filter(|rule| self.is_for_commands(rule))
+    }
+
+    fn restricts_mention(&self, part: &Part, kind: Verdict) -> Option<&'a Rule> {
+        let mentioned =
+            mentions::mentioned(part, self.engine, &|program| self.rules_about(program, kind).next().is_some());
+        mentioned.iter().find_map(|inner| {
+            // A rule that begins with `*` has seen all the text already.
+            let mut named = self.rules_about(inner.reading.program(), kind).filter(|rule| !rule.text.contains("(*"));
+            named.find(|rule| commands::restricts(rule, inner, self.engine).is_some())
+        })
     }
 
     /// Each rule with operators that matches, by the part that completes it.
@@ -165,4 +175,15 @@ impl<'a> Judge<'a> {
 /// Whether `Query(service)` is about a query to `asked`.
 pub(super) fn is_service(service: &str, asked: &str) -> bool {
     service == asked || (service == "localhost" && domain::is_loopback(asked))
+}
+
+/// Whether `effect` reaches a host that `pattern` matches.
+fn reaches(effect: &Effect, pattern: &str) -> Option<Certainty> {
+    let Effect::Reach { host, actor } = effect else { return None };
+    let Some(host) = host else { return Some(Certainty::Possible) };
+    if domain::matches(pattern, host) {
+        return Some(if *actor == Actor::Guess { Certainty::Possible } else { Certainty::Certain });
+    }
+    // A name in other letters reaches us only in its `xn--` form.
+    (!pattern.replace(hole::STAR, "").is_ascii() && host.contains("xn--")).then_some(Certainty::Possible)
 }

@@ -4,9 +4,10 @@ use super::cover::Gap;
 use super::grants::Allows;
 use super::{Finding, Judge, Subject};
 use crate::decision::Verdict;
-use crate::part::{Effect, Need, Part, system_name};
+use crate::part::{Need, Part, system_name};
 use crate::paths::extent::Spot;
 use crate::rules::{Form, danger, domain};
+use crate::text::is_control;
 use crate::{Mode, Rule, paths};
 use toolgate_programs::Role;
 use toolgate_value::hole;
@@ -40,12 +41,19 @@ impl<'a> Judge<'a> {
                         rules.push(rule);
                     }
                 }
-                Some(()).filter(|()| rules.len() <= MOST_RULES)?;
+                if rules.len() > MOST_RULES {
+                    return None;
+                }
             }
             Some(rules)
         };
         let whole = || Some(vec![self.exact_rule(self.call.command.as_ref()?.trim())?]);
-        narrowest().filter(works).or_else(|| whole().filter(works)).unwrap_or_default()
+        // A rule for the program also covers its writes in the project, so a rule for those may be spare.
+        let without_spares = |rules: Vec<String>| {
+            let fewer: Vec<String> = rules.iter().filter(|rule| !rule.starts_with("Edit(./")).cloned().collect();
+            if (1..rules.len()).contains(&fewer.len()) && works(&fewer) { fewer } else { rules }
+        };
+        narrowest().filter(works).map(without_spares).or_else(|| whole().filter(works)).unwrap_or_default()
     }
 
     fn rules_for(&self, gap: &Gap, part: &Part) -> Option<Vec<String>> {
@@ -66,21 +74,10 @@ impl<'a> Judge<'a> {
 
     fn program_rules(&self, part: &Part) -> Option<Vec<String>> {
         if self.call.command.is_none() {
-            let name = self
-                .request
-                .field("skill")
-                .or(self.request.field("subagent_type"))
-                .filter(|_| matches!(self.tool(), "Skill" | "Agent" | "Task"));
-            let rule = name.map_or_else(|| self.tool().to_owned(), |name| format!("{}({name})", self.tool()));
-            let takes_arguments = name.is_some() && self.request.field("args").is_some_and(|args| !args.is_empty());
-            let is_plain = !rule.contains('*') && !rule.contains(crate::text::is_control);
-            return is_plain.then(|| vec![if takes_arguments { rule.replace(')', " *)") } else { rule }]);
+            return Some(vec![self.tool_rule()?]);
         }
-        let services = part
-            .effects
-            .iter()
-            .filter_map(|effect| if let Effect::Query(service) = effect { Some(service.as_str()) } else { None });
-        let queries: Vec<_> = services
+        let queries: Vec<_> = part
+            .queries()
             .map(|service| format!("Query({})", if domain::is_loopback(service) { "localhost" } else { service }))
             .collect();
         if part.need == Need::Query && part.variables.is_empty() && !queries.is_empty() {
@@ -100,13 +97,29 @@ impl<'a> Judge<'a> {
         ])
     }
 
+    /// For a tool that runs no command: the tool, or one skill or agent.
+    fn tool_rule(&self) -> Option<String> {
+        let (tool, request) = (self.tool(), self.request);
+        let name = request
+            .field("skill")
+            .or(request.field("subagent_type"))
+            .filter(|_| matches!(tool, "Skill" | "Agent" | "Task"));
+        if [tool, name.unwrap_or_default()].iter().any(|text| text.contains('*') || text.contains(is_control)) {
+            return None;
+        }
+        Some(match name {
+            Some(name) if request.field("args").is_some_and(|args| !args.is_empty()) => format!("{tool}({name} *)"),
+            Some(name) => format!("{tool}({name})"),
+            None => tool.to_owned(),
+        })
+    }
+
     fn rule_tool(&self) -> &str {
         if self.tool() == "Monitor" { "Bash" } else { self.tool() }
     }
 
     fn exact_rule(&self, command: &str) -> Option<String> {
-        let is_fit =
-            command.len() <= LONGEST_COMMAND && !command.contains('*') && !command.contains(crate::text::is_control);
+        let is_fit = command.len() <= LONGEST_COMMAND && !command.contains('*') && !command.contains(is_control);
         is_fit.then(|| format!("{}({command})", self.rule_tool()))
     }
 
@@ -150,12 +163,14 @@ impl<'a> Judge<'a> {
             .unwrap_or(("//", fixed.trim_start_matches('/')));
         let mut pattern = anchor.to_owned();
         for c in rest.chars() {
-            pattern.extend("*?[\\".contains(c).then_some('\\').into_iter().chain([c]));
+            if "*?[\\".contains(c) {
+                pattern.push('\\');
+            }
+            pattern.push(c);
         }
         let is_folder =
             fixed.len() < path.len() || spot.is_folder || (whole && paths::file_name(path).find('.').is_none());
-        (!pattern.contains(crate::text::is_control))
-            .then(|| if is_folder { paths::join(&pattern, "**") } else { pattern })
+        (!pattern.contains(is_control)).then(|| if is_folder { paths::join(&pattern, "**") } else { pattern })
     }
 }
 
@@ -165,7 +180,7 @@ fn words(part: &Part, positions: &[usize]) -> Option<String> {
         .iter()
         .map(|at| part.args[*at].value.exact().map(|arg| if *at == 0 { system_name(arg) } else { arg }));
     let quoted = part.variables.iter().map(|variable| variable.exact()).chain(args).map(|word| {
-        let word = word.filter(|word| !word.contains(crate::text::is_control))?;
+        let word = word.filter(|word| !word.contains(is_control))?;
         let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./:=@%+,^".contains(c));
         Some(if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', "'\\''")) })
     });

@@ -36,7 +36,7 @@ fn in_home<'p>(path: &'p str, places: &Places) -> Option<&'p str> {
 }
 
 fn is_at_or_below(path: &str, folder: &str) -> bool {
-    paths::below(&format!("/{path}"), &format!("/{folder}")).is_some()
+    paths::below(path, folder).is_some()
 }
 
 /// Whether `path` is such a place, or inside one.

@@ -1,12 +1,13 @@
 //! From a path with holes to the places on disk that it may mean.
 
 use super::aliases::{AliasKind, Aliases};
+use super::globs::{self, keeps_link};
 use super::{Kind, Next, View, below, join, names, normalize, parent};
 use crate::disk::Entry;
 use crate::part::{Access, Touch};
 use std::collections::HashSet;
 use toolgate_programs::Walk;
-use toolgate_value::{Value, hole, wildcard};
+use toolgate_value::{Value, hole};
 
 /// How many aliases one path is followed through.
 const MOST_HOPS: usize = 8;
@@ -63,48 +64,21 @@ impl Extent {
     }
 
     fn through(touch: &Touch, seen: Seen, view: &View) -> Self {
-        let mut extent = Self::default();
+        let mut extent = Self { open_tail: open_tail(&touch.path), ..Self::default() };
         let path = touch.path.as_str();
-        let holes_at = hole::first(path).unwrap_or(path.len());
-        let (fixed, pattern) = path.split_at(if holes_at == path.len() {
-            holes_at
-        } else {
-            path[..holes_at].rfind('/').map_or(0, |slash| slash + 1)
-        });
-        let open_at = path.rfind(hole::is_open).or_else(|| {
-            let climbs = names(pattern).any(|name| name == "..") && !touch.path.has_glob();
-            (climbs || leads_through_a_process(path)).then_some(0)
-        });
-        if let Some(at) = open_at {
-            let tail = path[at..].trim_start_matches(hole::is_open);
-            let tail = if at == 0 && tail.len() == path.len() { &path[parent(path).len()..] } else { tail };
-            let is_descriptor = path.contains("/fd/") && tail.trim_start_matches('/').parse::<u32>().is_ok();
-            extent.open_tail =
-                Some(tail.rsplit("/..").next().filter(|_| !is_descriptor).unwrap_or_default().to_owned());
-        }
-        // Removing a link leaves alone what it leads to.
-        let keeps_link = touch.access == Access::Delete && !path.ends_with(['/', '.']);
+        let (fixed, pattern) = match hole::first(path) {
+            Some(at) => path.split_at(path[..at].rfind('/').map_or(0, |slash| slash + 1)),
+            None => (path, ""),
+        };
         if fixed.is_empty() {
             return extent;
         }
-        let Some(start) =
-            (if pattern.is_empty() && keeps_link { unfollowed(fixed, view) } else { Spot::locate(fixed, view) })
-        else {
-            extent.cut_short = true;
-            return extent;
-        };
-        if pattern.is_empty() {
-            extent.spelled = Some(start);
-        } else {
-            let extend = |folder: &str| normalize(&join(folder, pattern));
-            extent.spelled = Some(Spot { name: extend(&start.name), real: extend(&start.real), is_folder: false });
-            if extent.open_tail.is_none() {
-                extent.cut_short |= !expand(start, pattern, touch.access, keeps_link, view, &mut extent.found);
-                // A glob that matches nothing stays as it was typed, as in `app/[id]`.
-                extent
-                    .found
-                    .extend(path.contains(hole::SET).then(|| Spot::locate(&touch.path.display(), view)).flatten());
-            }
+        let start =
+            if pattern.is_empty() && keeps_link(touch) { unfollowed(fixed, view) } else { Spot::locate(fixed, view) };
+        match start {
+            None => return Self { cut_short: true, ..extent },
+            Some(start) if pattern.is_empty() => extent.spelled = Some(start),
+            Some(start) => extent.add_pattern(start, pattern, touch, view),
         }
         extent.pass_through(touch, seen, view);
         extent.add_copies(touch, view);
@@ -114,9 +88,26 @@ impl Extent {
         extent
     }
 
+    fn add_pattern(&mut self, start: Spot, pattern: &str, touch: &Touch, view: &View) {
+        let extend = |folder: &str| normalize(&join(folder, pattern));
+        self.spelled = Some(Spot { name: extend(&start.name), real: extend(&start.real), is_folder: false });
+        if self.open_tail.is_some() {
+            return;
+        }
+        let (found, is_complete) = globs::expand(start, pattern, touch, view);
+        (self.found, self.cut_short) = (found, !is_complete);
+        // A glob that matches nothing stays as it was typed, as in `app/[id]`.
+        if hole::holds(pattern, hole::SET) {
+            self.found.extend(Spot::locate(&touch.path.display(), view));
+        }
+    }
+
     /// Adds what the path reaches through links that the call itself makes or moves.
     fn pass_through(&mut self, touch: &Touch, seen: Seen, view: &View) {
-        let climbs = touch.path.as_str().contains("..");
+        if seen.count == 0 {
+            return;
+        }
+        let climbs = super::climbs(touch.path.as_str());
         let aliases = seen.aliases.on_the_way(&touch.path, seen.count);
         self.cut_short |= !view.spend(aliases.len()) && !aliases.is_empty();
         for (at, alias) in aliases.into_iter().filter(|(_, alias)| climbs || alias.kind != AliasKind::Gone) {
@@ -156,6 +147,10 @@ impl Extent {
         let (Some(copy), Some(into)) = (&touch.copy_of, self.spelled.clone()) else { return };
         let sources = Self::of(&Touch::new(Access::Read, copy.source.clone()), &Aliases::default(), 0, view);
         let mut arrivals = Vec::new();
+        let name = super::file_name(copy.source.as_str());
+        if copy.keeps_name && copy.source.is_open() && hole::first(name).is_none() {
+            arrivals.push(name.to_owned());
+        }
         for source in sources.spots().filter(|source| hole::first(&source.name).is_none()) {
             let top = if copy.keeps_name { super::file_name(&source.name) } else { "" };
             arrivals.push(top.to_owned());
@@ -182,8 +177,7 @@ impl Extent {
         let mut folders: Vec<Spot> = self.spots().filter(|spot| spot.is_folder).cloned().collect();
         let mut seen: HashSet<String> = folders.iter().map(|spot| spot.real.clone()).collect();
         while let Some(root) = folders.pop() {
-            let mut complete = true;
-            complete &= view.walk(&root.real, (), |(), folder, name, kind| {
+            let complete = view.walk(&root.real, (), |(), folder, name, kind| {
                 if touch.filters.skips_folder(name) {
                     return Next::Skip;
                 }
@@ -198,9 +192,9 @@ impl Extent {
                         real,
                         is_folder: entry == Entry::Folder,
                     };
-                    folders.extend(
-                        Some(spot.clone()).filter(|spot| spot.is_folder && below(&spot.real, &root.real).is_none()),
-                    );
+                    if spot.is_folder && below(&spot.real, &root.real).is_none() {
+                        folders.push(spot.clone());
+                    }
                     self.found.push(spot);
                 }
                 Next::Enter(())
@@ -210,12 +204,25 @@ impl Extent {
     }
 }
 
+/// How `path` ends, if it could lead anywhere.
+fn open_tail(path: &Value) -> Option<String> {
+    let text = path.as_str();
+    // Where `..` leads is known only after a name that can be found on disk.
+    let climbs_blindly = || !path.has_glob() && hole::first(text).is_some_and(|at| super::climbs(&text[at..]));
+    let last_open = if path.is_open() { text.rfind(hole::is_open) } else { None };
+    let tail = match last_open {
+        Some(at) => text[at..].trim_start_matches(hole::is_open),
+        None if climbs_blindly() || leads_through_a_process(text) => &text[parent(text).len()..],
+        None => return None,
+    };
+    let is_descriptor = text.contains("/fd/") && tail.trim_start_matches('/').parse::<u32>().is_ok();
+    Some(if is_descriptor { "" } else { tail.rsplit("/..").next().unwrap_or_default() }.to_owned())
+}
+
 /// Whether `path` goes through a link that depends on which process opens it.
 fn leads_through_a_process(path: &str) -> bool {
-    path.contains("/proc/")
-        && names(path).any(|name| matches!(name, "cwd" | "fd"))
-        && normalize(path).starts_with("/proc/")
-        || ["/dev/fd/", "/dev/stdin/"].iter().any(|start| path.starts_with(start))
+    let is_in_proc = names(path).any(|name| matches!(name, "cwd" | "fd")) && normalize(path).starts_with("/proc/");
+    is_in_proc || path.starts_with("/dev/fd/") || path.starts_with("/dev/stdin/")
 }
 
 fn unfollowed(path: &str, view: &View) -> Option<Spot> {
@@ -227,65 +234,4 @@ fn unfollowed(path: &str, view: &View) -> Option<Spot> {
         is_folder: entry == Entry::Folder && view.inspect(&real) == Entry::Folder,
         real,
     })
-}
-
-/// Adds what `pattern` matches below `start` to `found`. False if it could not see everything.
-fn expand(start: Spot, pattern: &str, access: Access, keeps_link: bool, view: &View, found: &mut Vec<Spot>) -> bool {
-    let mut frontier = vec![start];
-    let mut complete = true;
-    let mut segments = names(pattern).peekable();
-    while let Some(segment) = segments.next() {
-        let is_last = segments.peek().is_none();
-        let mut next = Vec::new();
-        for folder in frontier.into_iter().filter(|spot| spot.is_folder) {
-            let child = |rest: &str, real: String, is_folder| Spot {
-                name: normalize(&join(&folder.name, rest)),
-                real,
-                is_folder,
-            };
-            let located = |name: &str| {
-                view.locate_from(&folder.real, name)
-                    .filter(|(_, entry)| *entry != Entry::Missing || hole::first(segment).is_some())
-            };
-            let followed = |name: &str| located(name).map(|(real, entry)| child(name, real, entry == Entry::Folder));
-            if hole::first(segment).is_none() {
-                // What is not there yet cannot be read, but it can be made.
-                let made = matches!(access, Access::Create | Access::Write)
-                    .then(|| view.locate_from(&folder.real, segment))
-                    .flatten();
-                found.extend(
-                    made.filter(|(_, entry)| *entry == Entry::Missing).map(|(real, _)| child(segment, real, false)),
-                );
-                next.extend(followed(segment));
-            } else if segment.starts_with(hole::DEEP) {
-                complete &= view.walk(&folder.real, (), |(), parent, name, kind| {
-                    if kind == Kind::Folder {
-                        let real = join(parent, name);
-                        next.push(child(below(&real, &folder.real).unwrap_or_default(), real.clone(), true));
-                    }
-                    Next::Enter(())
-                });
-                next.push(folder);
-            } else {
-                // Before bash 5.2, `.*` also matches `..`.
-                next.extend(
-                    (segment.starts_with('.') && !keeps_link && wildcard::matches(segment, ".."))
-                        .then(|| followed(".."))
-                        .flatten(),
-                );
-                complete &= view.walk(&folder.real, (), |(), _, name, kind| {
-                    if wildcard::matches_name(segment, name) && view.spend(4) {
-                        next.extend(match kind {
-                            Kind::Link if !(is_last && keeps_link) => followed(name),
-                            _ => Some(child(name, join(&folder.real, name), kind == Kind::Folder)),
-                        });
-                    }
-                    Next::Skip
-                });
-            }
-        }
-        frontier = next;
-    }
-    found.extend(frontier);
-    complete && view.spend(0)
 }

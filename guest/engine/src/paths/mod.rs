@@ -3,7 +3,9 @@
 pub(crate) mod aliases;
 pub mod credentials;
 pub(crate) mod extent;
+pub(crate) mod filters;
 pub mod git;
+mod globs;
 mod ignore;
 pub mod protected;
 pub(crate) mod tree;
@@ -31,16 +33,21 @@ pub fn normalize(path: &str) -> String {
 
 /// The names in a path, without `.`.
 pub fn names(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
-    path.split('/').filter(|name| !matches!(*name, "" | "."))
+    path.split(['/']).filter(|name| !matches!(*name, "" | "."))
 }
 
 /// The folder around `path`. A path with no `/`, such as unknown text, stays as it is.
 pub fn parent(path: &str) -> &str {
-    path.rfind('/').map_or(path, |slash| &path[..slash.max(1)])
+    path.rfind(['/']).map_or(path, |slash| &path[..slash.max(1)])
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+    path.trim_end_matches('/').rsplit(['/']).next().unwrap_or_default()
+}
+
+/// Whether `path` has a `..` among its names.
+pub(crate) fn climbs(path: &str) -> bool {
+    names(path).any(|name| name == "..")
 }
 
 /// `path`, its parent, and so on up to `/`.
@@ -66,17 +73,20 @@ pub(crate) fn is_deceptive(path: &str) -> bool {
         .replace("%2f", "/")
         .replace("%5c", "/")
         .replace('\\', "/");
-    let climbs = |path: &str| names(path).filter(|name| *name == "..").count();
-    let is_short_name = |name: &str| {
-        name.split_once('~')
-            .is_some_and(|(stem, rest)| (1..=6).contains(&stem.len()) && rest.starts_with(|c: char| c.is_ascii_digit()))
-    };
+    let climbed = |path: &str| names(path).filter(|name| *name == "..").count();
+
     let is_stream = |name: &str| {
         name.split_once(':').is_some_and(|(file, stream)| {
             file.contains('.') || stream.contains('$') || (file.len() == 1 && stream.starts_with('\\'))
         })
     };
-    climbs(&decoded) > climbs(path)
+    climbed(&decoded) > climbed(path)
         || path.starts_with("//")
-        || names(path).any(|name| name.starts_with("\\\\") || is_short_name(name) || is_stream(name))
+        || names(path).any(|name| name.starts_with("\\\\") || short_name_stem(name).is_some() || is_stream(name))
+}
+
+/// What comes before the `~1` of a Windows short name.
+fn short_name_stem(name: &str) -> Option<&str> {
+    let (stem, rest) = name.split_once('~')?;
+    ((1..=6).contains(&stem.len()) && rest.starts_with(|c: char| c.is_ascii_digit())).then_some(stem)
 }

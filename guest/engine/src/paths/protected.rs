@@ -1,6 +1,7 @@
 //! Paths that may not be changed unasked, because a change there runs code later or loosens the rules.
 
 use crate::text::fold;
+use toolgate_value::{hole, wildcard};
 
 /// Protected in every mode, at any depth, with all below them.
 pub const ALWAYS: &[&str] = &[
@@ -25,6 +26,8 @@ pub const ALWAYS: &[&str] = &[
     ".zlogout",
     ".profile",
     ".kshrc",
+    ".mkshrc",
+    ".login",
     ".cshrc",
     ".tcshrc",
     ".config/fish",
@@ -101,23 +104,40 @@ pub const UNLESS_BYPASSED: &[&str] = &[
     "pyrightconfig.json",
 ];
 
-/// Whether `path` is protected by its name. With `whole`, also if it is a folder that holds such a name's start.
-pub(crate) fn is_protected(path: &str, bypassed: bool, whole: bool) -> bool {
+/// Whether `path` is protected by its name. So is a folder at the start of such a name, if `holds` says that the
+/// rest of the name may be in it.
+pub(crate) fn is_protected(path: &str, bypassed: bool, holds: impl Fn(&str) -> bool) -> bool {
     let path = fold(path);
     let from_root = path.strip_prefix("/private").unwrap_or(&path);
     if SYSTEM.iter().any(|place| super::below(from_root, place).is_some()) {
         return true;
     }
-    // Windows drops a name's last dots and spaces.
-    let names: Vec<&str> = super::names(&path).map(|name| name.trim_end_matches(['.', ' '])).collect();
+    let names: Vec<&str> = path.split(['/', '\\']).map(as_windows_reads).filter(|name| !name.is_empty()).collect();
     let listed = || ALWAYS.iter().chain(UNLESS_BYPASSED.iter().filter(|_| !bypassed));
     (0..names.len()).any(|at| {
         let here = &names[at..];
-        let is_worktree = here.starts_with(&[".claude", "worktrees"]);
         let matches = |entry: &&str| {
-            let reaches = || here.len() >= entry.split('/').count() || (whole && entry.starts_with('.'));
-            entry.starts_with(here[0]) && reaches() && entry.split('/').zip(here).all(|(wanted, name)| wanted == *name)
+            let mut steps = entry.splitn(here.len() + 1, ['/']);
+            let agrees = here.iter().zip(&mut steps).all(|(name, wanted)| is_same(name, wanted));
+            agrees && steps.next().is_none_or(|rest| entry.starts_with('.') && holds(rest))
         };
-        !is_worktree && listed().any(matches)
+        let is_unusual = !here[0].is_ascii() || here[0].contains('~');
+        let could_match = |entry: &&&str| is_unusual || entry.starts_with(here[0]);
+        !here.starts_with(&[".claude", "worktrees"]) && listed().filter(could_match).any(matches)
     })
+}
+
+/// Windows drops a name's stream, and its last dots and spaces.
+fn as_windows_reads(name: &str) -> &str {
+    name.split([':']).next().unwrap_or(name).trim_end_matches(['.', ' '])
+}
+
+/// Whether `name` may be `wanted`, or the short name that Windows gives it.
+fn is_same(name: &str, wanted: &str) -> bool {
+    let abbreviates = |stem: &str| {
+        wanted.trim_start_matches('.').split('.').next().is_some_and(|long| stem == &long[..long.len().min(6)])
+    };
+    // `.$f` can spell a name that is not on disk yet.
+    let is_built = name.starts_with('.') && hole::first(name).is_some() && wildcard::overlap(name, wanted);
+    name == wanted || is_built || super::short_name_stem(name).is_some_and(abbreviates)
 }

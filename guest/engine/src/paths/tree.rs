@@ -7,71 +7,7 @@ use crate::part::{Access, Touch};
 use crate::rules::path::{PathPattern, Progress};
 use crate::text::fold;
 use toolgate_programs::Walk;
-use toolgate_value::{hole, wildcard};
-
-/// The names that a walk takes and leaves out. What cannot be expressed is left unfiltered.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Filters {
-    include: Vec<String>,
-    includes_all: bool,
-    exclude: Vec<String>,
-    exclude_folders: Vec<String>,
-}
-
-impl Filters {
-    /// Takes only files whose name matches `glob`, or another glob given here.
-    pub fn include(&mut self, glob: &str) {
-        let name = glob.rsplit('/').next().unwrap_or_default();
-        self.includes_all |= name.is_empty()
-            || name.contains(hole::is_open)
-            || name.matches('{').count() > 1
-            || glob.len() - name.len() > glob.find('{').unwrap_or(usize::MAX);
-        let choices = name.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
-        let (head, (choices, tail)) = choices.unwrap_or((name, ("", "")));
-        let globs = choices.split(',').map(|choice| format!("{head}{choice}{tail}")).chain([name.to_owned()]);
-        self.include.extend(
-            globs.map(|glob| wildcard::from_glob(&fold(&toolgate_value::display(&glob).replace('…', "*")), hole::NAME)),
-        );
-    }
-
-    /// Takes only files of one of ripgrep's types, or all files if the type is not among these.
-    pub fn include_type(&mut self, kind: &str) {
-        self.include(match kind {
-            "rust" => "*.rs",
-            "go" => "*.go",
-            "py" | "python" => "*.{py,pyi}",
-            "ts" | "typescript" => "*.{ts,tsx,cts,mts}",
-            "js" => "*.{js,jsx,vue,cjs,mjs}",
-            "css" => "*.{css,scss}",
-            "kotlin" => "*.{kt,kts}",
-            "swift" => "*.swift",
-            _ => "",
-        });
-    }
-
-    pub fn exclude(&mut self, glob: &str, files: bool, folders: bool) {
-        let name = glob.trim_start_matches("**/");
-        if hole::first(name).is_none() && !name.contains(['/', '[', '\\']) {
-            let pattern = wildcard::from_glob(name, hole::NAME);
-            self.exclude.extend(files.then(|| pattern.clone()));
-            self.exclude_folders.extend(folders.then_some(pattern));
-        }
-    }
-
-    pub fn admits(&self, name: &str) -> bool {
-        // Which of an include and an exclude wins differs by program and by order.
-        let is_included = || self.includes_all || self.include.iter().any(|glob| wildcard::matches(glob, &fold(name)));
-        if self.include.is_empty() {
-            !self.exclude.iter().any(|glob| wildcard::matches(glob, name))
-        } else {
-            is_included()
-        }
-    }
-
-    pub fn skips_folder(&self, name: &str) -> bool {
-        self.exclude_folders.iter().any(|glob| wildcard::matches(glob, name))
-    }
-}
+use toolgate_value::wildcard;
 
 /// A pattern to search for, with its base folded.
 pub(crate) struct Quarry<'p> {
@@ -89,6 +25,9 @@ enum Trail<'p> {
 }
 
 type Trails<'p> = Vec<(&'p Quarry<'p>, Trail<'p>)>;
+
+/// Whether a file that a quarry matches counts, by the quarry's id and the file's path.
+type Counts<'c> = dyn Fn(usize, &str) -> bool + 'c;
 
 pub(crate) enum Search {
     Nothing,
@@ -118,13 +57,7 @@ fn is_hit((quarry, trail): &(&Quarry, Trail)) -> bool {
 }
 
 /// Looks below `root` for a file that `touch` would reach, a quarry matches, and `counts(id, path)` accepts.
-pub(crate) fn search(
-    root: &Spot,
-    touch: &Touch,
-    quarries: &[Quarry],
-    view: &View,
-    counts: impl Fn(usize, &str) -> bool,
-) -> Search {
+pub(crate) fn search(root: &Spot, touch: &Touch, quarries: &[Quarry], view: &View, counts: &Counts) -> Search {
     let mut trails = Trails::new();
     for (quarry, form) in
         root.forms().map(fold).flat_map(|form| quarries.iter().map(move |quarry| (quarry, form.clone())))
@@ -137,18 +70,35 @@ pub(crate) fn search(
     }
     let Some(first) = trails.first().map(|(quarry, _)| quarry.id) else { return Search::Nothing };
 
-    if let Some(tracked) = (touch.walk == Walk::Tracked).then(|| git::tracked(&root.real, view)).flatten() {
-        for file in tracked.iter().filter(|file| touch.filters.admits(super::file_name(file))) {
-            let reached = names(file).fold(trails.clone(), |trails, name| advance(&trails, name).collect());
-            if let Some((quarry, _)) =
-                reached.iter().find(|trail| is_hit(trail) && counts(trail.0.id, &join(&root.real, file)))
-            {
-                return Search::Found(quarry.id, join(&root.name, file));
-            }
-        }
-        return if view.spend(tracked.len()) { Search::Nothing } else { Search::CannotTell(first) };
+    if touch.walk == Walk::Tracked
+        && let Some(tracked) = git::tracked(&root.real, view)
+    {
+        let found = among_files(
+            root,
+            tracked.iter().filter(|file| touch.filters.admits(super::file_name(file))),
+            &trails,
+            counts,
+        );
+        return found.unwrap_or(if view.spend(tracked.len()) { Search::Nothing } else { Search::CannotTell(first) });
     }
+    on_disk(root, touch, trails, view, counts).unwrap_or(Search::CannotTell(first))
+}
 
+fn among_files<'f>(
+    root: &Spot,
+    mut files: impl Iterator<Item = &'f String>,
+    trails: &Trails,
+    counts: &Counts,
+) -> Option<Search> {
+    files.find_map(|file| {
+        let reached = names(file).fold(trails.clone(), |trails, name| advance(&trails, name).collect());
+        let (quarry, _) = reached.iter().find(|trail| is_hit(trail) && counts(trail.0.id, &join(&root.real, file)))?;
+        Some(Search::Found(quarry.id, join(&root.name, file)))
+    })
+}
+
+/// `None` if the walk could not see everything.
+fn on_disk(root: &Spot, touch: &Touch, trails: Trails, view: &View, counts: &Counts) -> Option<Search> {
     let ignores =
         matches!(touch.walk, Walk::Visible | Walk::Unignored).then(|| Ignores::below(&root.real, view)).flatten();
     let is_ignored =
@@ -180,12 +130,5 @@ pub(crate) fn search(
         };
         if onward.is_empty() || is_left_out() { Next::Skip } else { Next::Enter((onward, depth + 1)) }
     });
-    if complete { found } else { Search::CannotTell(first) }
-}
-
-impl Filters {
-    /// Whether an include glob matches `name`, which brings it back even if it is hidden or ignored.
-    fn names_hidden(&self, name: &str) -> bool {
-        !self.include.is_empty() && self.admits(name)
-    }
+    complete.then_some(found)
 }

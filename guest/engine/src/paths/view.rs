@@ -123,7 +123,7 @@ impl<'a> View<'a> {
         let mut ahead = rest.to_owned();
         let (mut at, mut links, mut unreal_names) = (0, 0, 0_usize);
         while at < ahead.len() {
-            let name = ahead[at..].split('/').next().unwrap_or_default();
+            let name = ahead[at..].split(['/']).next().unwrap_or_default();
             at += name.len() + 1;
             match name {
                 "" | "." => continue,

@@ -23,6 +23,7 @@ pub struct Step {
     pub open: bool,
     /// The words as one pattern.
     joined: String,
+    has_wildcard: bool,
     reading: OnceCell<(Vec<Arg>, Reading)>,
 }
 
@@ -70,18 +71,37 @@ impl CommandPattern {
 }
 
 impl Step {
+    /// A last `*` opens it too, if that is its only wildcard.
+    pub(crate) fn new(mut words: Vec<String>, open: bool) -> Self {
+        let wildcards = words.iter().filter(|word| hole::holds(word, hole::STAR)).count();
+        let ends_open =
+            !open && wildcards == 1 && words.len() > 1 && words.pop_if(|last| is_bare_wildcard(last)).is_some();
+        let joined = hole::join(words.iter().map(String::as_str));
+        Self {
+            has_wildcard: hole::holds(&joined, hole::STAR),
+            words,
+            open: open || ends_open,
+            joined,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn has_wildcard(&self) -> bool {
+        self.has_wildcard
+    }
+
     pub fn is_exact(&self) -> bool {
-        !self.open && !self.joined.contains(hole::STAR)
+        !self.open && !self.has_wildcard
     }
 
     /// How many words it spells out before the first wildcard.
     pub fn literal_words(&self) -> usize {
-        self.words.iter().take_while(|word| !word.contains(hole::STAR)).count()
+        self.words.iter().take_while(|word| !hole::holds(word, hole::STAR)).count()
     }
 
     /// Whether it matches `line`: arguments joined by [`hole::GAP`].
     pub fn matches(&self, line: &str) -> bool {
-        if !self.joined.contains(hole::STAR) {
+        if !self.has_wildcard {
             let rest = line.strip_prefix(self.joined.as_str());
             return rest.is_some_and(|rest| rest.is_empty() || (self.open && rest.starts_with(hole::GAP)));
         }
@@ -92,7 +112,7 @@ impl Step {
     /// The words as the program would read them, leaving out bare wildcards and those that end an option.
     pub(crate) fn reading(&self, catalog: &Catalog) -> &(Vec<Arg>, Reading) {
         self.reading.get_or_init(|| {
-            let words = self.words.iter().enumerate().filter(|(at, word)| *at == 0 || !word.chars().eq([hole::STAR]));
+            let words = self.words.iter().enumerate().filter(|(at, word)| *at == 0 || !is_bare_wildcard(word));
             let words = words
                 .map(|(_, word)| word.trim_matches(|c| c == hole::STAR && word.trim_start_matches(c).starts_with('-')));
             let args: Vec<_> = words.map(|word| Arg::one(Value::with_holes(word))).collect();
@@ -101,6 +121,10 @@ impl Step {
             (args, reading)
         })
     }
+}
+
+pub(crate) fn is_bare_wildcard(word: &str) -> bool {
+    word.chars().eq([hole::STAR])
 }
 
 /// Splits as a shell would, but `*` is a wildcard even in quotes, and a quote may stay open.
@@ -139,16 +163,11 @@ fn split(text: &str, places: &Places) -> Vec<Step> {
     }
     steps.retain(|step| !step.words.is_empty());
     let count = steps.len();
-    for (at, step) in steps.iter_mut().enumerate() {
-        let stars = step.words.iter().filter(|word| word.contains(hole::STAR)).count();
-        // A last `*` may also match nothing, when it is the only one.
-        step.open = (prefix.is_some() && at + 1 == count)
-            || (stars == 1
-                && step.words.len() > 1
-                && step.words.pop_if(|last| last.chars().eq([hole::STAR])).is_some());
-        step.joined = hole::join(step.words.iter().map(String::as_str));
-    }
-    steps
+    let finished = |(at, step): (usize, Step)| Step {
+        piped: step.piped,
+        ..Step::new(step.words, prefix.is_some() && at + 1 == count)
+    };
+    steps.into_iter().enumerate().map(finished).collect()
 }
 
 fn with_home(word: String, places: &Places) -> String {

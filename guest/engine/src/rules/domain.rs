@@ -52,6 +52,10 @@ pub fn host_of(url: &Value) -> Option<String> {
     let is_scheme = |scheme: &str| scheme.chars().all(|c| c.is_ascii_alphanumeric() || c == '+');
     let rest = text.split_once("://").filter(|(scheme, _)| is_scheme(scheme)).map_or(text, |(_, rest)| rest);
     let authority = rest.split(['/', '?', '#']).next()?;
+    // curl reads `https:/host` as an address.
+    if authority.ends_with(':') {
+        return None;
+    }
     if authority.contains(|c: char| c == '\\' || c.is_whitespace() || (hole::is_reserved(c) && c != hole::NUMBER))
         || authority.matches('@').count() > 1
     {

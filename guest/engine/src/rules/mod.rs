@@ -185,7 +185,7 @@ fn names_one_server(tool: &str) -> bool {
 }
 
 /// A pattern in which only `*` is special.
-fn stars(text: &str) -> String {
+pub(crate) fn stars(text: &str) -> String {
     text.replace(hole::is_reserved, "\u{FFFD}").replace('*', hole::STAR.encode_utf8(&mut [0; 4]))
 }
 

@@ -17,6 +17,8 @@ pub struct PathPattern {
     pub base: String,
     /// What follows it. Folded, for a deny or ask rule.
     segments: Vec<String>,
+    /// The names after the base as they were written, without the `**` that a floating name implies.
+    pub written: Vec<String>,
     /// It began with `!`, and carves out of earlier rules.
     pub negated: bool,
     /// It starts from the project, not from an anchor.
@@ -72,12 +74,14 @@ impl PathPattern {
     pub(crate) fn below(folder: &str, glob: &str, floats: bool, restricts: bool) -> Option<Self> {
         let mut base = folder.to_owned();
         let mut segments = Vec::from_iter(floats.then(|| hole::DEEP.to_string()));
-        for written in glob.split('/').filter(|segment| !matches!(*segment, "" | ".")) {
-            let segment = match written {
+        let mut written = Vec::new();
+        for name in glob.split('/').filter(|segment| !matches!(*segment, "" | ".")) {
+            let segment = match name {
                 "**" => hole::DEEP.to_string(),
-                _ => wildcard::from_glob(&written.replace(hole::is_reserved, "\u{FFFD}"), hole::NAME),
+                _ => wildcard::from_glob(&name.replace(hole::is_reserved, "\u{FFFD}"), hole::NAME),
             };
             if !segments.is_empty() || hole::first(&segment).is_some() {
+                written.push(name.to_owned());
                 segments.push(if restricts { fold(&segment).into_owned() } else { segment });
             } else if segment == ".." {
                 base.truncate(paths::parent(&base).len());
@@ -87,7 +91,15 @@ impl PathPattern {
         }
         segments.dedup_by(|a, b| is_deep(a) && is_deep(b));
         segments.pop_if(|last| is_deep(last));
-        (segments.len() <= MOST_SEGMENTS).then_some(Self { base, segments, negated: false, relative: false, floats })
+        written.pop_if(|last| last == "**");
+        (segments.len() <= MOST_SEGMENTS).then_some(Self {
+            base,
+            segments,
+            written,
+            negated: false,
+            relative: false,
+            floats,
+        })
     }
 
     /// The last name in the pattern.

@@ -19,12 +19,13 @@ impl Settings {
             settings.load_own_files(places, view, catalog);
         }
         wanted.extend(config.settings.iter().map(|supplied| (supplied.clone(), true)));
-        wanted.sort_by_key(|(supplied, _)| supplied.source);
 
-        let rules: Vec<_> = wanted
-            .into_iter()
-            .filter_map(|(supplied, required)| settings.read(supplied, required, config, places, view))
-            .collect();
+        let mut rules = Vec::new();
+        for source in Source::ALL {
+            for (supplied, required) in wanted.extract_if(.., |(supplied, _)| supplied.source == source) {
+                rules.extend(settings.read(supplied, required, config, places, view));
+            }
+        }
         settings.settle_trust(&rules, config, places, view);
         settings.pool(rules);
         settings.add_directories(places, view);
@@ -44,9 +45,10 @@ impl Settings {
         let listing = view.entries(&drop_ins);
         let names = listing.files.split('/').chain(listing.links.split('/'));
         let mut names: Vec<_> = names.filter(|name| name.ends_with(".json") && !name.starts_with('.')).collect();
+        names.sort_unstable();
         // A later drop-in wins, so it comes first.
-        names.sort_unstable_by(|a, b| b.cmp(a));
-        let mut files: Vec<_> = names.into_iter().map(|name| (Source::Policy, paths::join(&drop_ins, name))).collect();
+        let mut files: Vec<_> =
+            names.into_iter().rev().map(|name| (Source::Policy, paths::join(&drop_ins, name))).collect();
         files.push((Source::Policy, paths::join(places.managed, "managed-settings.json")));
         self.watched.push(drop_ins);
 

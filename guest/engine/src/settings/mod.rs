@@ -16,6 +16,10 @@ use serde_json::Value;
 /// The largest settings file, in bytes.
 pub const FILE_LIMIT: u32 = 4 << 20;
 
+/// Keys in `permissions` that keep a call inside the working directories.
+pub(crate) const BLOCK_READS: &str = "blockReadsOutsideWorkingDirectories";
+pub(crate) const BLOCK_WRITES: &str = "blockWritesOutsideWorkingDirectories";
+
 /// A file that could not be read. It may have held denies, so nothing is allowed.
 #[derive(Clone, Debug, Serialize)]
 pub struct Problem {

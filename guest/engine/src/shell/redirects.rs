@@ -1,16 +1,18 @@
 //! Redirections: the files that the shell itself opens, and where a command's input comes from.
 
-use super::Analyzer;
-use super::state::{Choices, State};
-use super::streams::Stream;
 use crate::decision::Code;
-use crate::part::{Access, Actor, Effect, Touch};
-use toolgate_syntax::ast::{Descriptor, Redirect, RedirectKind, Span, Word};
+use crate::part::{Access, Actor, Touch};
+use crate::rules::domain::host_of;
+use crate::shell::Analyzer;
+use crate::shell::choices::Choices;
+use crate::shell::state::{State, Variable};
+use crate::shell::streams::Stream;
+use toolgate_syntax::ast::{Descriptor, Expansion, Piece, Redirect, RedirectKind, Span, Word};
 use toolgate_value::{Value, hole};
 
 /// What redirections do to a command.
 #[derive(Default)]
-pub(super) struct Redirected {
+pub struct Redirected {
     /// A file may not open, and then the command does not run.
     pub may_fail: bool,
     /// Its output may be mixed with something else, or go somewhere else as well.
@@ -19,72 +21,14 @@ pub(super) struct Redirected {
 
 impl Analyzer<'_> {
     /// Adds the effects of `redirects` to the hazards, and sets the context's input.
-    pub(super) fn redirect(&mut self, redirects: &[Redirect], state: &mut State) -> Redirected {
+    pub fn redirect(&mut self, redirects: &[Redirect], state: &mut State) -> Redirected {
         let mut redirected = Redirected::default();
-        let mut inputs = 0;
-        for Redirect { span, descriptor, kind } in redirects {
-            let is_output = matches!(kind, RedirectKind::Write(_) | RedirectKind::CopyOutput(_));
-            let number = match descriptor {
-                Descriptor::Default => u32::from(is_output),
-                Descriptor::Number(number) => *number,
-                Descriptor::Variable(name) => {
-                    self.assign(name, super::state::Variable::scalar(Choices::hole(hole::NUMBER)), span, state);
-                    10
-                }
-            };
-            let mut input = Stream::Unknown;
-            match kind {
-                RedirectKind::Read(word) | RedirectKind::Write(word) | RedirectKind::ReadWrite(word) => {
-                    let accesses: &[Access] = match kind {
-                        RedirectKind::Read(_) => &[Access::Read],
-                        RedirectKind::Write(_) => &[Access::Write],
-                        _ => &[Access::Read, Access::Write],
-                    };
-                    let targets = self.targets(word, state);
-                    let is_null = targets.iter().all(|target| target.as_str() == "/dev/null");
-                    targets
-                        .iter()
-                        .for_each(|target| accesses.iter().for_each(|access| self.open(target, *access, state)));
-                    self.outputs_rebound |= !is_output && number != 0;
-                    redirected.may_fail |= !is_null;
-                    redirected.blurs_output |= number == 1 || (is_output && !is_null);
-                }
-                RedirectKind::CopyInput(word) | RedirectKind::CopyOutput(word) => {
-                    for target in self.targets(word, state) {
-                        let is_descriptor = target
-                            .as_str()
-                            .trim_end_matches('-')
-                            .chars()
-                            .all(|c| c.is_ascii_digit() || c == hole::NUMBER);
-                        if !is_descriptor {
-                            // bash expands this word a second time.
-                            if target.exact().is_none_or(|text| {
-                                text.contains(['$', '`', '*', '?', '[', '~', '{', '\\', '"', '\'', '('])
-                            }) {
-                                self.lose_track(Code::Substitution);
-                            }
-                            self.open(&target, if is_output { Access::Write } else { Access::Read }, state);
-                        }
-                        let is_usual = matches!(target.as_str(), "1" | "2");
-                        self.outputs_rebound |= is_descriptor && !is_usual && number != 0;
-                        redirected.may_fail |= !is_usual;
-                    }
-                    redirected.blurs_output = true;
-                }
-                RedirectKind::HereString(word) => input = Stream::line(&self.expand_text(word, state)),
-                RedirectKind::Heredoc(body) => {
-                    input = Stream::Text(match body.get() {
-                        Some(body) if body.expands && body.text.contains(['$', '`', '\\']) => {
-                            self.expand_as_heredoc(&body.text, &body.span, state)
-                        }
-                        body => Choices::one(Value::with_holes(body.map_or("", |body| &body.text))),
-                    });
-                }
-            }
-            // zsh joins several inputs, and a pipe too.
-            if number == 0 {
-                inputs += 1 + usize::from(self.context.pipe.is_some_and(|(_, stage)| stage > 0));
-            }
+        // zsh joins several inputs, and a pipe too.
+        let mut inputs = usize::from(self.context.is_piped);
+        for redirect in redirects {
+            let number = self.descriptor(redirect, state);
+            let input = self.follow_redirect(&redirect.kind, number, &mut redirected, state);
+            inputs += usize::from(number == 0);
             if input.has_secret() && (number != 0 || inputs > 1) {
                 self.check(Code::DangerousVariable);
             }
@@ -93,6 +37,103 @@ impl Analyzer<'_> {
             }
         }
         redirected
+    }
+
+    fn descriptor(&mut self, redirect: &Redirect, state: &mut State) -> u32 {
+        match &redirect.descriptor {
+            Descriptor::Default => {
+                u32::from(matches!(redirect.kind, RedirectKind::Write(_) | RedirectKind::CopyOutput(_)))
+            }
+            Descriptor::Number(number) => *number,
+            Descriptor::Variable(name) => {
+                self.assign(name, Variable::scalar(Choices::hole(hole::NUMBER)), &redirect.span, state);
+                // The shell picks one from here up.
+                10
+            }
+        }
+    }
+
+    /// Gives what can then be read from the descriptor `number`.
+    fn follow_redirect(
+        &mut self,
+        kind: &RedirectKind,
+        number: u32,
+        redirected: &mut Redirected,
+        state: &mut State,
+    ) -> Stream {
+        match kind {
+            RedirectKind::Read(word) => {
+                self.open_files(word, &[Access::Read], number, redirected, state);
+                if let [Piece::Expansion { expansion, .. }] = word.pieces.as_slice()
+                    && matches!(**expansion, Expansion::Process { is_read: true, .. })
+                {
+                    return self.hazards.feeds.pop().unwrap_or(Stream::Unknown);
+                }
+            }
+            RedirectKind::Write(word) => self.open_files(word, &[Access::Write], number, redirected, state),
+            RedirectKind::ReadWrite(word) => {
+                self.open_files(word, &[Access::Read, Access::Write], number, redirected, state)
+            }
+            RedirectKind::CopyInput(word) => self.copy_descriptor(word, Access::Read, number, redirected, state),
+            RedirectKind::CopyOutput(word) => self.copy_descriptor(word, Access::Write, number, redirected, state),
+            RedirectKind::HereString(word) => return Stream::line(&self.expand_text(word, state)),
+            RedirectKind::Heredoc(body) => {
+                return Stream::Text(match body.get() {
+                    Some(body) if body.expands && body.text.contains(['$', '`', '\\']) => {
+                        self.expand_as_heredoc(&body.text, &body.span, state)
+                    }
+                    body => Choices::one(Value::with_holes(body.map_or("", |body| &body.text))),
+                });
+            }
+        }
+        Stream::Unknown
+    }
+
+    fn open_files(
+        &mut self,
+        word: &Word,
+        accesses: &[Access],
+        number: u32,
+        redirected: &mut Redirected,
+        state: &mut State,
+    ) {
+        let targets = self.targets(word, state);
+        for target in &targets {
+            accesses.iter().for_each(|access| self.open(target, *access, state));
+        }
+        let (is_output, is_null) =
+            (accesses == [Access::Write], targets.iter().all(|target| target.as_str() == "/dev/null"));
+        self.outputs_rebound |= !is_output && number != 0;
+        redirected.may_fail |= !is_null;
+        redirected.blurs_output |= number == 1 || (is_output && !is_null);
+    }
+
+    fn copy_descriptor(
+        &mut self,
+        word: &Word,
+        access: Access,
+        number: u32,
+        redirected: &mut Redirected,
+        state: &mut State,
+    ) {
+        for target in self.targets(word, state) {
+            let is_descriptor =
+                target.as_str().trim_end_matches('-').chars().all(|c| c.is_ascii_digit() || c == hole::NUMBER);
+            if !is_descriptor {
+                // bash expands this word a second time.
+                if target
+                    .exact()
+                    .is_none_or(|text| text.contains(['$', '`', '*', '?', '[', '~', '{', '\\', '"', '\'', '(']))
+                {
+                    self.lose_track(Code::Substitution);
+                }
+                self.open(&target, access, state);
+            }
+            let is_usual = matches!(target.as_str(), "1" | "2");
+            self.outputs_rebound |= is_descriptor && !is_usual && number != 0;
+            redirected.may_fail |= !is_usual;
+        }
+        redirected.blurs_output = true;
     }
 
     /// zsh writes to every word that a target expands to.
@@ -111,18 +152,21 @@ impl Analyzer<'_> {
     }
 
     fn open(&mut self, target: &Value, access: Access, state: &State) {
-        if let Some(address) = ["/dev/tcp/", "/dev/udp/"].iter().find_map(|device| target.as_str().strip_prefix(device))
-        {
-            let host = crate::rules::domain::host_of(&Value::with_holes(address));
-            self.hazards.effects.push(Effect::Reach { host, needs_rule: false });
-            return self.check(if access == Access::Read { Code::InputRedirect } else { Code::OutputRedirect });
+        let check = if access == Access::Read { Code::InputRedirect } else { Code::OutputRedirect };
+        match ["/dev/tcp/", "/dev/udp/"].iter().find_map(|device| target.as_str().strip_prefix(device)) {
+            Some(address) => {
+                self.reach(host_of(&Value::with_holes(address)));
+                self.check(check);
+            }
+            None => self.touch(
+                Touch { actor: Actor::Shell, check: Some(check), ..Touch::new(access, target.clone()) },
+                &state.cwd,
+            ),
         }
-        let check = Some(if access == Access::Read { Code::InputRedirect } else { Code::OutputRedirect });
-        self.touch(Touch { actor: Actor::Shell, check, ..Touch::new(access, target.clone()) }, &state.cwd);
     }
 
     /// The values of `text`, in which only `$`, backquotes and backslashes are special.
-    pub(super) fn expand_as_heredoc(&mut self, text: &str, span: &Span, state: &mut State) -> Choices {
+    pub fn expand_as_heredoc(&mut self, text: &str, span: &Span, state: &mut State) -> Choices {
         let outer = (self.context.script.clone(), self.context.depth);
         self.enter_text(text, span);
         self.context.depth += 1;
@@ -133,14 +177,12 @@ impl Analyzer<'_> {
         values
     }
 
-    /// Runs `follow`, and blurs what it prints if the redirections do.
-    pub(super) fn with_output<T>(&mut self, redirected: &Redirected, follow: impl FnOnce(&mut Self) -> T) -> T {
-        let result = follow(self);
+    /// Forgets of a command's output what its redirections may have changed.
+    pub fn blur_output(&mut self, redirected: &Redirected) {
         if redirected.blurs_output {
             self.print(Stream::Unknown);
-        } else if let (true, Some(Stream::Text(texts))) = (redirected.may_fail, &self.printed) {
-            self.printed = Some(Stream::Text(texts.or_empty()));
+        } else if redirected.may_fail {
+            self.may_print_nothing();
         }
-        result
     }
 }

@@ -1,90 +1,18 @@
 //! What a shell knows at one point: its variables, functions and working directory.
 
-use super::Script;
-use std::collections::BTreeMap;
+use crate::shell::choices::{Choices, unknown_hole};
+use crate::shell::scripts::Script;
+use crate::shell::variable_names;
 use std::rc::Rc;
 use toolgate_syntax::ast::Command;
-use toolgate_value::{Arg, Value, hole};
+use toolgate_value::{Arg, Value};
 
-/// Past these, a value is unknown, and a variable is no longer followed.
-pub(super) const MOST_CHOICES: usize = 32;
+/// Past these, a variable or a function is no longer followed.
 const MOST_NAMES: usize = 64;
 const MOST_ELEMENTS: usize = 256;
-const LONGEST_VALUE: usize = 1 << 20;
-
-/// One of a few values.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Choices(Rc<[Value]>);
-
-impl Choices {
-    pub fn one(value: Value) -> Self {
-        Self::of([value])
-    }
-
-    pub fn unknown() -> Self {
-        Self::one(Value::unknown())
-    }
-
-    pub fn hole(hole: char) -> Self {
-        Self::one(Value::with_holes(hole))
-    }
-
-    pub fn of(values: impl IntoIterator<Item = Value>) -> Self {
-        let mut values: Vec<Value> = values.into_iter().collect();
-        values.sort_unstable();
-        values.dedup();
-        if values.len() > MOST_CHOICES || values.iter().map(|value| value.as_str().len()).sum::<usize>() > LONGEST_VALUE
-        {
-            values = vec![widest(&values)];
-        }
-        Self(values.into())
-    }
-
-    pub fn iter(&self) -> std::slice::Iter<'_, Value> {
-        self.0.iter()
-    }
-
-    pub fn only(&self) -> Option<&Value> {
-        if let [only] = &*self.0 { Some(only) } else { None }
-    }
-
-    pub fn map(&self, change: impl FnMut(&Value) -> Value) -> Self {
-        Self::of(self.iter().map(change))
-    }
-
-    pub fn or(&self, other: &Self) -> Self {
-        if Rc::ptr_eq(&self.0, &other.0) || other.iter().all(|value| self.0.binary_search(value).is_ok()) {
-            self.clone()
-        } else {
-            Self::of(self.iter().chain(other.iter()).cloned())
-        }
-    }
-
-    pub fn or_empty(&self) -> Self {
-        self.or(&Self::one(Value::default()))
-    }
-
-    /// One value that stands for all of these, and any like them.
-    pub fn widened(&self) -> Self {
-        Self::one(widest(&self.0))
-    }
-
-    /// Unknown text that is still a secret if one of these may be.
-    pub fn scrambled(&self) -> Self {
-        Self::hole(if self.iter().any(Value::has_secret) { hole::SECRET } else { hole::ANY })
-    }
-}
-
-fn widest(values: &[Value]) -> Value {
-    Value::with_holes(match values {
-        _ if values.iter().all(Value::is_number) => hole::NUMBER,
-        _ if values.iter().any(Value::has_secret) => hole::SECRET,
-        _ => hole::ANY,
-    })
-}
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Variable {
+pub struct Variable {
     /// Its value, or that of any element.
     pub values: Choices,
     /// For an array, the elements in order where that is known.
@@ -123,7 +51,7 @@ impl Variable {
 
 /// A function's body, and the script that it was written in.
 #[derive(Clone)]
-pub(super) struct Function {
+pub struct Function {
     pub body: Rc<Command>,
     pub script: Script,
 }
@@ -135,14 +63,54 @@ impl PartialEq for Function {
 }
 
 /// The positional parameters are kept as this array.
-pub(super) const ARGUMENTS: &str = "@";
+pub const ARGUMENTS: &str = "@";
+
+/// A few things by name, in order. Copies share them until one changes.
+#[derive(Clone, PartialEq)]
+struct Table<T>(Rc<Vec<(Rc<str>, T)>>);
+
+impl<T: Clone> Table<T> {
+    fn new() -> Self {
+        Self(Rc::default())
+    }
+
+    fn position(&self, name: &str) -> Result<usize, usize> {
+        self.0.binary_search_by(|(other, _)| (**other).cmp(name))
+    }
+
+    fn get(&self, name: &str) -> Option<&T> {
+        self.position(name).ok().map(|at| &self.0[at].1)
+    }
+
+    fn set(&mut self, name: &str, item: T) {
+        match self.position(name) {
+            Ok(at) => Rc::make_mut(&mut self.0)[at].1 = item,
+            Err(at) => Rc::make_mut(&mut self.0).insert(at, (name.into(), item)),
+        }
+    }
+
+    /// Joins each item with that of the same name in `other`. `absent` stands in where one of them has none.
+    fn merge(&mut self, other: &Self, join: fn(&T, &T) -> T, absent: fn(&str) -> T) {
+        if Rc::ptr_eq(&self.0, &other.0) {
+            return;
+        }
+        for (name, item) in Rc::make_mut(&mut self.0) {
+            *item = join(item, &other.get(name).cloned().unwrap_or_else(|| absent(name)));
+        }
+        for (name, item) in other.0.iter() {
+            if self.get(name).is_none() {
+                self.set(name, join(&absent(name), item));
+            }
+        }
+    }
+}
 
 #[derive(Clone, PartialEq)]
-pub(super) struct State {
+pub struct State {
     /// Those that the call has set. Any other is inherited.
-    variables: Rc<BTreeMap<Rc<str>, Variable>>,
+    variables: Table<Variable>,
     /// What each name may be defined as. `None` means that it may not be a function.
-    functions: Rc<BTreeMap<String, Vec<Option<Function>>>>,
+    functions: Table<Vec<Option<Function>>>,
     pub cwd: Choices,
     /// What `popd` would return to, while that is known.
     pub pushed: Vec<Choices>,
@@ -153,12 +121,16 @@ pub(super) struct State {
 impl State {
     pub fn new(cwd: Value) -> Self {
         Self {
-            variables: Rc::default(),
-            functions: Rc::default(),
+            variables: Table::new(),
+            functions: Table::new(),
             cwd: Choices::one(cwd),
             pushed: Vec::new(),
             is_dead: false,
         }
+    }
+
+    pub fn variables(&self) -> &[(Rc<str>, Variable)] {
+        &self.variables.0
     }
 
     pub fn get(&self, name: &str) -> Option<&Variable> {
@@ -167,17 +139,17 @@ impl State {
 
     pub fn set(&mut self, name: &str, variable: Variable) {
         // A variable that is not kept reads as inherited, which is unknown unless its name says more.
-        if self.variables.len() < MOST_NAMES
-            || self.variables.contains_key(name)
-            || super::variables::is_known_when_inherited(name)
+        if self.variables().len() < MOST_NAMES
+            || self.get(name).is_some()
+            || variable_names::is_known_when_inherited(name)
         {
-            Rc::make_mut(&mut self.variables).insert(name.into(), variable);
+            self.variables.set(name, variable);
         }
     }
 
     pub fn forget(&mut self, name: &str) {
-        if self.variables.contains_key(name) {
-            Rc::make_mut(&mut self.variables).remove(name);
+        if let Ok(at) = self.variables.position(name) {
+            Rc::make_mut(&mut self.variables.0).remove(at);
         }
     }
 
@@ -187,19 +159,20 @@ impl State {
 
     /// False if there are too many functions to follow.
     pub fn define(&mut self, name: &str, function: Option<Function>) -> bool {
-        self.functions.len() < MOST_NAMES && {
-            Rc::make_mut(&mut self.functions).insert(name.to_owned(), vec![function]);
-            true
+        let has_room = self.functions.0.len() < MOST_NAMES;
+        if has_room {
+            self.functions.set(name, vec![function]);
         }
+        has_room
     }
 
     /// The state of a new shell that this one starts. It may or may not inherit each variable.
     pub fn for_child(&self) -> Self {
-        let inherited = self.variables.iter().filter(|(name, _)| !matches!(&***name, ARGUMENTS | "0" | "IFS" | "PWD"));
+        let inherited = self.variables().iter().filter(|(name, _)| !matches!(&**name, ARGUMENTS | "0" | "IFS" | "PWD"));
         let variables = inherited.map(|(name, variable)| (name.clone(), Variable::scalar(variable.values.or_empty())));
         Self {
-            variables: Rc::new(variables.collect()),
-            functions: Rc::default(),
+            variables: Table(Rc::new(variables.collect())),
+            functions: Table::new(),
             cwd: self.cwd.clone(),
             pushed: Vec::new(),
             is_dead: self.is_dead,
@@ -215,32 +188,12 @@ impl State {
         if self.is_dead != other.is_dead {
             return if self.is_dead { other } else { self };
         }
-        if !Rc::ptr_eq(&self.variables, &other.variables) {
-            let inherited = |name: &str| {
-                Variable::scalar(Choices::hole(if super::variables::may_be_secret(name) {
-                    hole::SECRET
-                } else {
-                    hole::ANY
-                }))
-            };
-            let variables = Rc::make_mut(&mut self.variables);
-            for (name, variable) in variables.iter_mut() {
-                *variable = variable.or(&other.variables.get(name).cloned().unwrap_or_else(|| inherited(name)));
-            }
-            for (name, variable) in other.variables.iter() {
-                variables.entry(name.clone()).or_insert_with(|| variable.or(&inherited(name)));
-            }
-        }
-        if !Rc::ptr_eq(&self.functions, &other.functions) {
-            let functions = Rc::make_mut(&mut self.functions);
-            for name in other.functions.keys() {
-                functions.entry(name.clone()).or_insert_with(|| vec![None]);
-            }
-            for (name, bodies) in functions.iter_mut() {
-                let others = other.functions.get(name).map_or(&[None][..], Vec::as_slice);
-                bodies.extend(others.iter().filter(|body| !bodies.contains(body)).cloned().collect::<Vec<_>>());
-            }
-        }
+        let inherited = |name: &str| Variable::scalar(Choices::hole(unknown_hole(variable_names::may_be_secret(name))));
+        self.variables.merge(&other.variables, Variable::or, inherited);
+        let either = |bodies: &Vec<_>, others: &Vec<_>| {
+            bodies.iter().chain(others.iter().filter(|body| !bodies.contains(*body))).cloned().collect()
+        };
+        self.functions.merge(&other.functions, either, |_| vec![None]);
         self.cwd = self.cwd.or(&other.cwd);
         if self.pushed != other.pushed {
             self.pushed.clear();
@@ -248,9 +201,16 @@ impl State {
         self
     }
 
+    pub fn or_maybe(self, other: Option<Self>) -> Self {
+        match other {
+            Some(other) => self.or(other),
+            None => self,
+        }
+    }
+
     /// Gives up on whatever has changed since `before`, so that following a loop comes to an end.
     pub fn widen(&mut self, before: &Self) {
-        for (name, variable) in Rc::make_mut(&mut self.variables) {
+        for (name, variable) in Rc::make_mut(&mut self.variables.0) {
             if before.get(name).is_some_and(|old| old != variable) {
                 variable.values = variable.values.widened();
             }
@@ -262,27 +222,15 @@ impl State {
 
     /// Whether every run that `other` stands for is one that this stands for.
     pub fn covers(&self, other: &Self) -> bool {
-        let includes = |wide: &Choices, narrow: &Choices| {
-            let is_wider = |wide: &Value, value: &Value| match wide.as_str().chars().collect::<Vec<_>>()[..] {
-                [hole::SECRET] => true,
-                [hole::ANY] => !value.has_secret(),
-                [hole::NUMBER] => value.is_number(),
-                _ => false,
-            };
-            narrow.iter().all(|value| {
-                wide.iter().any(|wide| wide == value || (wide.as_str().len() == 3 && is_wider(wide, value)))
+        let joined = self.clone().or(other.clone());
+        let keeps = |(name, new): &(Rc<str>, Variable)| {
+            self.get(name).is_some_and(|old| {
+                old.values.includes(&new.values)
+                    && (&old.elements, old.is_array, old.is_frozen) == (&new.elements, new.is_array, new.is_frozen)
             })
         };
-        let joined = self.clone().or(other.clone());
-        let keeps = |(name, new): (&Rc<str>, &Variable)| match self.get(name) {
-            Some(old) => {
-                includes(&old.values, &new.values)
-                    && (&old.elements, old.is_array, old.is_frozen) == (&new.elements, new.is_array, new.is_frozen)
-            }
-            None => false,
-        };
-        joined.variables.iter().all(keeps)
-            && includes(&self.cwd, &joined.cwd)
+        joined.variables().iter().all(keeps)
+            && self.cwd.includes(&joined.cwd)
             && joined.functions == self.functions
             && joined.pushed == self.pushed
     }
@@ -290,7 +238,7 @@ impl State {
 
 /// The states after a command, by its exit status.
 #[derive(Clone)]
-pub(super) struct Exit {
+pub struct Exit {
     pub ok: State,
     pub failed: State,
 }

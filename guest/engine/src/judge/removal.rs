@@ -1,0 +1,69 @@
+//! Stage 6: a removal that would take far too much.
+
+use super::{Finding, Judge, Subject};
+use crate::decision::Code;
+use crate::part::{Access, Touch};
+use crate::paths::extent::Spot;
+use crate::paths::{self, below};
+use crate::text::fold;
+use toolgate_programs::Walk;
+use toolgate_value::hole;
+
+impl<'a> Judge<'a> {
+    pub(super) fn dangerous_removal(&self, subject: &Subject) -> Option<Finding<'a>> {
+        let is_vital = |spot: &&Spot| {
+            !spot.name.contains(hole::is_open) && spot.forms().any(|path| self.is_vital(without_catch_all(path)))
+        };
+        subject.changes().filter(|(touch, _)| touch.access == Access::Delete).find_map(|(touch, extent)| {
+            let message = match extent.spots().find(is_vital) {
+                Some(spot) => format!("This would remove `{}`.", self.show_path(&spot.name)),
+                None => format!(
+                    "If a variable is empty, this would remove `{}`.",
+                    self.show_path(&self.vital_when_empty(touch)?)
+                ),
+            };
+            Some(Finding::ask(Code::DangerousRemoval, message))
+        })
+    }
+
+    /// The vital folder that a recursive removal comes to if its unknown text is empty.
+    fn vital_when_empty(&self, touch: &Touch) -> Option<String> {
+        let rest = touch.path.as_str().replace([hole::ANY, hole::SECRET, hole::REF], "");
+        if touch.walk == Walk::None || rest.is_empty() || rest == touch.path.as_str() {
+            return None;
+        }
+        // With nothing before it, what is left starts from the working directory.
+        let path = paths::normalize(&paths::join(&self.engine.places.project.name, &rest));
+        (!hole::holds(&path, hole::SOME) && self.is_vital(without_catch_all(&path))).then_some(path)
+    }
+
+    /// `/`, a folder directly under it, the home folder, a working directory, or a folder around one.
+    pub(super) fn is_vital(&self, path: &str) -> bool {
+        let path = fold(path);
+        let is_around = |folder: &str| below(&fold(folder), &path).is_some();
+        let home = self.engine.places.home.iter().flat_map(|home| [home.name.as_str(), &home.real]);
+        // A worktree that is kept inside the project is ordinary ground.
+        let is_apart = |root: &&String| self.engine.places.project.below(root).is_none();
+        paths::parent(&path) == "/"
+            || home.chain(self.engine.declared_directories()).any(is_around)
+            || (self.leaves_project
+                && self.engine.worktrees(self.view).iter().filter(is_apart).any(|root| is_around(root)))
+    }
+}
+
+/// `path` without last segments that match about everything in a folder, as `*` and `[!.]*` do.
+fn without_catch_all(mut path: &str) -> &str {
+    let is_catch_all = |name: &str| {
+        let negated_set = name
+            .strip_prefix(hole::SET)
+            .filter(|set| set.starts_with(['!', '^']))
+            .and_then(|set| set.split_once(hole::SET_END));
+        let name = negated_set.map_or(name, |(_, rest)| rest);
+        name.contains(hole::is_run)
+            && name.chars().all(|c| matches!(c, hole::STAR | hole::NAME | hole::DEEP | hole::ONE))
+    };
+    while path.starts_with('/') && is_catch_all(paths::file_name(path)) {
+        path = paths::parent(path);
+    }
+    path
+}

@@ -1,0 +1,111 @@
+//! Other ways to say the same command.
+
+use crate::part::Part;
+use crate::paths;
+use crate::text::is_among;
+use toolgate_programs::{Danger, Role};
+
+/// Two ways to begin the same command.
+const BEGINNINGS: [(&str, &str); 16] = [
+    ("docker container", "docker"),
+    ("docker image rm", "docker rmi"),
+    ("docker image", "docker"),
+    ("docker-compose", "docker compose"),
+    ("podman container", "podman"),
+    ("uv pip", "pip"),
+    ("apt-get", "apt"),
+    ("yarn npm publish", "npm publish"),
+    ("npm exec", "npx"),
+    ("npm install --location=global", "npm install -g"),
+    ("terraform apply -destroy", "terraform destroy"),
+    ("pnpm recursive", "pnpm"),
+    ("pnpm multi", "pnpm"),
+    ("pnpm m", "pnpm"),
+    ("pnpm with *", "pnpm"),
+    ("yarn workspace *", "yarn"),
+];
+
+/// The short names of the Kubernetes resources that rules most often name.
+const RESOURCES: [(&str, &str); 6] = [
+    ("ns", "namespace"),
+    ("po", "pod"),
+    ("deploy", "deployment"),
+    ("svc", "service"),
+    ("no", "node"),
+    ("pv", "persistentvolume"),
+];
+
+/// Programs that run each of their operands, not only the first.
+pub(super) const TASK_RUNNERS: &str = "make just gradle gradlew mvn rake";
+
+/// The commands that `part` amounts to.
+pub(super) fn of(part: &Part) -> Vec<Vec<&str>> {
+    let reading = &part.reading;
+    let program = reading.program();
+    let rest: Vec<&str> = part.args[reading.after_name()..].iter().map(|arg| arg.value.as_str()).collect();
+    let mut commands = Vec::new();
+    for (from, to) in BEGINNINGS.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]) {
+        if from.starts_with(program) && !to.ends_with('*') {
+            let mut words = reading.name.split(' ').chain(rest.iter().copied());
+            if from.split(' ').all(|wanted| words.next().is_some_and(|word| wanted == word || wanted == "*")) {
+                commands.push(to.split(' ').chain(words).collect());
+            }
+        }
+    }
+
+    let operands = || reading.operands.iter().map(|at| part.args[*at].value.as_str());
+    match reading.name.as_str() {
+        "git push" => commands.extend(push(&rest)),
+        "kill" => commands.extend(kill(&rest)),
+        "yarn" if rest.is_empty() => commands.push(vec!["yarn", "install"]),
+        name if program == "kubectl" => commands.extend(kubectl(name, &rest)),
+        _ if is_among(program, TASK_RUNNERS) => commands.extend(operands().skip(1).map(|task| vec![program, task])),
+        _ if program.ends_with(".py") => commands.push([&["python", program], rest.as_slice()].concat()),
+        _ if let Some(subcommand) = program.strip_prefix("git-") => {
+            commands.push([&["git", subcommand], rest.as_slice()].concat())
+        }
+        // `npx npm@10` runs `npm`.
+        _ if let Some((name, _)) = program.rsplit_once('@') => commands.push([&[name], rest.as_slice()].concat()),
+        _ if reading.danger == Some(Danger::Interpreter)
+            && let Some(script) = reading.uses_of(Role::Read).find(|used| used.operand) =>
+        {
+            let after = part.args.iter().skip(script.index + 1).map(|arg| arg.value.as_str());
+            commands.push([paths::file_name(script.value.as_str())].into_iter().chain(after).collect());
+        }
+        _ => {}
+    }
+    commands
+}
+
+/// With each refspec as the branch that it changes.
+fn push<'w>(words: &[&'w str]) -> Option<Vec<&'w str>> {
+    let branch = |word: &&'w str| {
+        word.rsplit(':').next().unwrap_or(word).trim_start_matches('+').trim_start_matches("refs/heads/")
+    };
+    let deletes = words.iter().any(|word| word.starts_with(':')).then_some("--delete");
+    let differs = words.iter().any(|word| branch(word) != *word);
+    differs.then(|| ["git", "push"].into_iter().chain(deletes).chain(words.iter().map(branch)).collect())
+}
+
+fn kill<'w>(words: &[&'w str]) -> Vec<Vec<&'w str>> {
+    let is_sigkill = |signal: &str| is_among(signal.to_ascii_uppercase().trim_start_matches("SIG"), "9 KILL");
+    let targets = match words {
+        ["-s" | "-n" | "--signal", signal, targets @ ..] if is_sigkill(signal) => targets,
+        [option, targets @ ..] if option.strip_prefix('-').is_some_and(is_sigkill) => targets,
+        _ => return Vec::new(),
+    };
+    ["-9", "-KILL"].into_iter().map(|signal| [&["kill", signal], targets].concat()).collect()
+}
+
+/// With the kind of resource in its other spellings: `ns/x` and `namespaces x` are `namespace x`.
+fn kubectl<'w>(name: &'w str, words: &[&'w str]) -> Vec<Vec<&'w str>> {
+    let [resource, rest @ ..] = words else { return Vec::new() };
+    let (kind, item) = resource.split_once('/').map_or((*resource, None), |(kind, item)| (kind, Some(item)));
+    let singular = kind.strip_suffix('s').unwrap_or(kind);
+    let known = RESOURCES.into_iter().find(|(short, long)| *short == kind || *long == singular);
+    let spellings = known.map_or([kind, singular], |(short, long)| [short, long]);
+    spellings
+        .into_iter()
+        .map(|kind| name.split(' ').chain([kind]).chain(item).chain(rest.iter().copied()).collect())
+        .collect()
+}

@@ -1,0 +1,91 @@
+//! `echo` and `printf`.
+
+use crate::decision::Code;
+use crate::shell::Analyzer;
+use crate::shell::builtins::without_separator;
+use crate::shell::choices::Choices;
+use crate::shell::state::{Exit, State, Variable};
+use crate::shell::streams::Stream;
+use crate::shell::words::joined;
+use toolgate_syntax::ast::Span;
+use toolgate_value::{Arg, Value, hole};
+
+impl Analyzer<'_> {
+    /// `printf -v NAME`. `None` for a call that only prints.
+    pub fn print_to_variable(&mut self, args: &[Arg], span: &Span, state: &State) -> Option<Exit> {
+        let first =
+            args.first().filter(|first| first.value.as_str().starts_with("-v") || first.value.may_hide_option())?;
+        let mut state = state.clone();
+        match args {
+            [_] if !first.many => return None,
+            [_, name, rest @ ..] if first.value.as_str() == "-v" && toolgate_syntax::is_name(name.value.as_str()) => {
+                self.format(rest, span, &mut state);
+                let values = Choices::of(rest.iter().map(|arg| arg.value.clone())).scrambled();
+                self.assign(name.value.as_str(), Variable::scalar(values), span, &mut state);
+            }
+            _ => self.lose_track(Code::Substitution),
+        }
+        Some(Exit::either(state))
+    }
+
+    /// What `printf` prints. zsh evaluates the argument of `%d`, and `%n` assigns.
+    pub fn format(&mut self, args: &[Arg], span: &Span, state: &mut State) -> Stream {
+        let Some((format, values)) = without_separator(args).split_first() else { return Stream::Unknown };
+        let fields: Vec<&str> = format.value.as_str().split("%%").flat_map(|piece| piece.split('%').skip(1)).collect();
+        let is_width = |c: char| c.is_ascii_digit() || "-+ #.".contains(c) || c == hole::NUMBER;
+        let letters: Vec<Option<char>> =
+            fields.iter().map(|field| field.trim_start_matches(is_width).chars().next()).collect();
+        let is_text = |letter: &Option<char>| matches!(letter, Some('s' | 'b' | 'q' | 'c'));
+        // Then any value may meet any field.
+        let is_unclear = format.value.has_unknown()
+            || values.iter().any(|value| value.many)
+            || letters.iter().any(|letter| matches!(letter, Some('*' | '$')));
+        if letters.contains(&Some('n')) {
+            self.lose_track(Code::Substitution);
+        }
+        if format.value.has_unknown() || !letters.iter().all(is_text) {
+            let numeric =
+                values.iter().enumerate().filter(|(at, _)| is_unclear || !is_text(&letters[at % letters.len()]));
+            numeric.for_each(|(_, value)| self.expect_number(&value.value, span, state));
+        }
+        let is_simple = !is_unclear && fields.iter().all(|field| field.starts_with('s')) && values.len() <= 64;
+        if !is_simple || !self.spend(format.value.as_str().len() * values.len()) {
+            return Stream::Unknown;
+        }
+        filled_in(&format.value, fields.len(), values).map_or(Stream::Unknown, |text| Stream::Text(Choices::one(text)))
+    }
+}
+
+/// `format`, whose `fields` are all `%s`, repeated until it has taken `values`.
+fn filled_in(format: &Value, fields: usize, values: &[Arg]) -> Option<Value> {
+    let format = format.exact().filter(|format| !format.contains("\\0") && !format.contains(['"', '\'', '?']))?;
+    let format = toolgate_syntax::decode_escapes(format).filter(|format| format.matches('%').count() == fields)?;
+    let mut text = Value::default();
+    let mut values = values.iter().map(|value| value.value.as_str()).peekable();
+    loop {
+        for (at, literal) in format.split("%s").enumerate() {
+            if at > 0 {
+                text.push(values.next().unwrap_or_default());
+            }
+            text.push(literal);
+        }
+        if values.peek().is_none() || fields == 0 {
+            return Some(text);
+        }
+    }
+}
+
+/// What `echo` prints. Shells differ on its options and on backslashes.
+pub fn echoed(args: &[Arg], cwd: &Choices) -> Stream {
+    let is_unclear = |arg: &Arg| arg.value.as_str().contains('\\') || arg.many;
+    let may_be_option = |arg: &Arg| {
+        arg.value.prefix().strip_prefix('-').is_some_and(|letters| letters.chars().all(|c| "neE".contains(c)))
+    };
+    match args {
+        [only] if only.value.has_glob() && !only.many && !only.value.has_unknown() => {
+            Stream::Paths { lines: Choices::one(only.value.clone()), cwd: cwd.clone() }
+        }
+        _ if args.iter().any(is_unclear) || args.first().is_some_and(may_be_option) => Stream::Unknown,
+        _ => Stream::line(&Choices::one(joined(args))),
+    }
+}

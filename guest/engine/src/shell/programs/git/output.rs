@@ -1,0 +1,103 @@
+//! What git prints, as far as that is known.
+
+use crate::paths;
+use crate::paths::extent::Spot;
+use crate::shell::Analyzer;
+use crate::shell::choices::Choices;
+use crate::shell::state::State;
+use crate::shell::streams::Stream;
+use crate::text::is_among;
+use toolgate_programs::{Prints, Reading, Role, Use};
+use toolgate_value::{Arg, Value, hole};
+
+impl Analyzer<'_> {
+    /// `roots` are those of the project's own checkouts that git may be in.
+    pub fn git_output(&mut self, reading: &Reading, args: &[Arg], roots: Option<Choices>, state: &State) -> Stream {
+        // What it cannot resolve, it prints back.
+        let prints_operands = reading.name == "git rev-parse";
+        match (reading.prints, roots) {
+            _ if prints_operands && reading.operands.iter().any(|at| !is_plain_revision(args[*at].value.as_str())) => {
+                Stream::Unknown
+            }
+            (Prints::RepositoryRoot, Some(roots)) if reading.operands.is_empty() => {
+                Stream::line(&if self.is_in_checkout(state) { roots } else { roots.or_empty() })
+            }
+            (Prints::RepositoryPaths, Some(roots)) => Stream::Paths {
+                lines: Choices::one(Value::with_holes(format!("{}/{}", hole::DEEP, hole::NAME))),
+                cwd: roots,
+            },
+            _ if let Some(line) = log_line(reading) => Stream::Lines(Choices::one(line)),
+            (Prints::Paths, _) => tracked_paths(reading, state),
+            (Prints::Word, _) if prints_operands => Stream::Lines(Choices::hole(hole::REF)),
+            _ => self.output_of(reading, args, state),
+        }
+    }
+
+    fn is_in_checkout(&self, state: &State) -> bool {
+        let places = &self.engine.places;
+        let is_inside =
+            |spot: &Spot| spot.is_folder && !spot.real.contains("/.git") && places.project.below(&spot.real).is_some();
+        places.repository.is_some()
+            && self.spots(&Value::text("."), &state.cwd).is_some_and(|spots| spots.iter().all(is_inside))
+    }
+}
+
+/// The output of `git ls-files`.
+fn tracked_paths(reading: &Reading, state: &State) -> Stream {
+    let is_pathspec = |used: &&Use| used.operand && !matches!(used.role, Role::Text | Role::Revision);
+    let mut specs: Vec<&str> = reading.uses.iter().filter(is_pathspec).map(|used| used.value.as_str()).collect();
+    if specs.is_empty() {
+        specs.push(".");
+    }
+    let mut lines = Vec::new();
+    for spec in specs {
+        if spec.starts_with(':') || spec.contains(['?', '[', '\\']) || spec.contains("..") {
+            return Stream::Unknown;
+        }
+        let (folder, ending) = match spec.split_once('*') {
+            Some((start, end)) => (
+                &start[..start.rfind('/').map_or(0, |slash| slash + 1)],
+                end.rsplit(['*', '/']).next().unwrap_or_default(),
+            ),
+            None => (spec, ""),
+        };
+        if !spec.contains('*') && spec != "." {
+            lines.push(Value::with_holes(spec));
+        }
+        let folder = if matches!(folder, "" | ".") { String::new() } else { paths::join(folder, "") };
+        lines.push(Value::with_holes(format!("{folder}{}/{}{ending}", hole::DEEP, hole::NAME)));
+    }
+    Stream::Paths { lines: Choices::of(lines), cwd: state.cwd.clone() }
+}
+
+/// The lines of a `git log` that prints one for each commit, beginning with its hash.
+fn log_line(reading: &Reading) -> Option<Value> {
+    const FORMATS: &str = "--format --pretty --oneline";
+    const SELECTIONS: &str =
+        "-# -n -C -i --all --grep --author --since --until --reverse --merges --no-merges --first-parent";
+    if reading.name != "git log"
+        || !reading.options.iter().all(|given| is_among(&given.name, FORMATS) || is_among(&given.name, SELECTIONS))
+    {
+        return None;
+    }
+    let format = reading
+        .options
+        .iter()
+        .rfind(|given| is_among(&given.name, FORMATS))?
+        .value
+        .as_ref()
+        .map_or("%h %s", Value::as_str);
+    let mut fields = format.split(' ');
+    let has_shape =
+        matches!(fields.next(), Some("%H" | "%h")) && fields.all(|field| is_among(field, "%s %an %ae %ad %ai %ci"));
+    let line = if format.contains(' ') { format!("{} {}", hole::WORD, hole::ANY) } else { hole::WORD.into() };
+    has_shape.then(|| Value::with_holes(line))
+}
+
+fn is_plain_revision(text: &str) -> bool {
+    !text.starts_with(['/', '.', '-', '~'])
+        && !text.contains("/.")
+        && text.chars().all(|c| {
+            c.is_alphanumeric() || "/._-~^@{}".contains(c) || matches!(c, hole::WORD | hole::REF | hole::NUMBER)
+        })
+}

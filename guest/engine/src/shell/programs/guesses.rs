@@ -1,0 +1,92 @@
+//! Paths that a program may use, though no description says so. They meet the deny rules, and need no cover.
+
+use crate::decision::Code;
+use crate::part::{Access, Actor, Touch};
+use crate::shell::Analyzer;
+use crate::shell::choices::Choices;
+use crate::shell::invocation::Invocation;
+use toolgate_programs::{Does, Reading, Role, Use};
+use toolgate_value::{Arg, Value};
+
+/// How many strings in code are tried.
+const MOST_STRINGS: usize = 512;
+
+impl Analyzer<'_> {
+    /// Notes the paths that arguments of unknown meaning, variables, and strings in code may name.
+    pub fn guess_paths(&mut self, at: usize, reading: &Reading, invocation: &Invocation, cwd: &Choices) {
+        let is_environment =
+            |used: &Use| used.value.as_str().ends_with("/environ") && used.value.as_str().contains("/proc/");
+        if reading.uses_of(Role::Any).any(is_environment) {
+            self.check(Code::ProcEnviron);
+        }
+        if !self.engine.heeds_guesses() {
+            return;
+        }
+        let input = self.parts[at].input.clone().filter(|_| reading.stdin == Some(Role::Code));
+        let code = reading.uses_of(Role::Code).map(|used| &used.value).chain(&input);
+        let variables =
+            invocation.environment.iter().filter(|_| reading.does >= Does::Run).flat_map(|(_, values)| values.iter());
+        let mut guesses: Vec<&str> = Vec::new();
+        for text in unclear_arguments(reading, &invocation.args) {
+            guesses.push(text);
+            guesses.extend(pieces(text).filter(|piece| piece.len() < text.len()));
+        }
+        guesses.extend(variables.filter_map(Value::exact).flat_map(pieces));
+        guesses.extend(code.flat_map(|code| paths_in_code(code.as_str())).take(MOST_STRINGS));
+        guesses.dedup();
+        for path in guesses {
+            let in_home = path.strip_prefix("~/").and_then(|rest| self.engine.places.in_home(rest));
+            self.touch(
+                Touch {
+                    actor: Actor::Guess,
+                    ..Touch::new(Access::Read, Value::with_holes(in_home.as_deref().unwrap_or(path)))
+                },
+                cwd,
+            );
+        }
+    }
+}
+
+fn unclear_arguments<'r>(reading: &'r Reading, args: &'r [Arg]) -> Vec<&'r str> {
+    // After an unlisted option, what seems to be a pattern may be a file.
+    let may_be_shifted = reading.opaque.is_some_and(|at| at > 0) && reading.does < Does::Query;
+    let is_unclear =
+        |used: &&Use| used.role == Role::Any || (used.role == Role::Text && used.operand && may_be_shifted);
+    let values = reading.uses.iter().filter(is_unclear).map(|used| &used.value).chain(reading.unlisted_values());
+    let mut texts: Vec<&str> = values.map(Value::as_str).collect();
+    // `-f.env` may be an option with its value.
+    let mut bundles: Vec<usize> = reading
+        .options
+        .iter()
+        .filter(|given| !given.listed && given.name.len() == 2)
+        .map(|given| given.index)
+        .collect();
+    bundles.dedup();
+    texts.extend(
+        bundles.into_iter().filter_map(|at| args[at].value.as_str().get(2..)).filter(|rest| looks_like_path(rest)),
+    );
+    texts.retain(|text| text.len() < 4096);
+    texts
+}
+
+fn looks_like_path(text: &str) -> bool {
+    text.contains(['/', '.'])
+}
+
+/// The paths in one line such as `a=.env`, `@file#label` or `cat <.env`.
+fn pieces(text: &str) -> impl Iterator<Item = &str> {
+    let line = if text.contains('\n') || text.len() >= 4096 { "" } else { text };
+    line.split(['=', ':', ',', '@', '#', ' ', '<', '>']).filter(|piece| looks_like_path(piece))
+}
+
+/// Short strings that are a path, or a command with one.
+fn paths_in_code(code: &str) -> impl Iterator<Item = &str> {
+    let strings = code
+        .split(['"', '\'', '`'])
+        .skip(1)
+        .filter(|text| text.len() < 256 && !text.contains(|c| "(){};,\n".contains(c)));
+    strings
+        .filter(|text| text.matches(' ').count() <= 2)
+        .flat_map(|text| text.split([' ', '<', '>']))
+        .filter(|piece| looks_like_path(piece))
+}

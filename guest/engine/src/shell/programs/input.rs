@@ -1,0 +1,111 @@
+//! What a program does with text on its standard input: runs it, applies it as a patch, or writes it.
+
+use crate::part::{Access, Actor, Touch};
+use crate::shell::Analyzer;
+use crate::shell::choices::Choices;
+use crate::shell::state::State;
+use crate::shell::streams::Stream;
+use crate::text::is_among;
+use toolgate_programs::{Does, Reading, Role, Use};
+use toolgate_syntax::ast::Span;
+use toolgate_value::Value;
+
+/// Whether the program runs what comes on its input, and as what.
+pub fn role_of_input(reading: &Reading, has_no_command: bool) -> Option<Role> {
+    if !has_no_command {
+        return None;
+    }
+    let may_be_input = |used: &Use| is_among(used.value.as_str(), "- /dev/* /proc/* +*");
+    if matches!(reading.name.as_str(), "bash" | "source" | "fish")
+        && (reading.has("-s") || reading.uses_of(Role::Read).any(may_be_input))
+    {
+        return Some(Role::Script);
+    }
+    let only_parses = reading.name == "bash" && reading.has("-n");
+    reading.stdin.filter(|_| reading.uses_of(Role::Code).next().is_none() && !only_parses)
+}
+
+impl Analyzer<'_> {
+    pub fn follow_input(
+        &mut self,
+        at: usize,
+        role: Role,
+        reading: &mut Reading,
+        span: &Span,
+        child: &State,
+        vouches: bool,
+    ) {
+        let is_piped_in = reading.uses_of(Role::Read).all(|used| matches!(used.value.as_str(), "-" | "/dev/stdin"));
+        let texts = match (std::mem::replace(&mut self.context.stdin, Stream::Unknown), self.hazards.feeds.as_slice()) {
+            (Stream::Inherited, _) if is_piped_in && !self.outputs_rebound => return,
+            (Stream::Text(texts), _) if is_piped_in => texts,
+            // This is likely the script in `bash <(...)`, but another substitution has the same name.
+            (_, [Stream::Text(texts)]) => texts.or(&Choices::unknown()),
+            _ => Choices::unknown(),
+        };
+        if role == Role::Code {
+            self.parts[at].input = Some(concatenated(&texts));
+            return;
+        }
+        // What `source` reads changes this shell.
+        self.hazards.unfollowed |= reading.name == "source" || texts.iter().any(may_swallow_lines);
+        texts.iter().for_each(|text| self.follow_child_shell(at, text, span, child.clone(), vouches));
+        if reading.name == "bash" && reading.opaque.is_none() {
+            reading.does = Does::Wrap;
+        }
+    }
+
+    /// For a program that does not run its input as a shell does.
+    pub fn follow_text_input(&mut self, at: usize, reading: &Reading, cwd: &Choices) {
+        let Stream::Text(texts) = self.context.stdin.clone() else { return };
+        match reading.name.as_str() {
+            "patch" | "git apply" | "git am" if reading.does == Does::Change => {
+                for file in texts.iter().flat_map(|text| patched_files(text.as_str())) {
+                    self.touch(
+                        Touch { actor: Actor::Implied, ..Touch::new(Access::Write, Value::with_holes(file)) },
+                        cwd,
+                    );
+                }
+            }
+            "tee" => {
+                let effects = std::mem::take(&mut self.hazards.effects);
+                self.remember_written(&effects, &Stream::Text(texts));
+                self.hazards.effects = effects;
+            }
+            _ if reading.does >= Does::Run && reading.does != Does::Change && reading.stdin.is_none() => {
+                self.parts[at].input = Some(concatenated(&texts))
+            }
+            _ => {}
+        }
+    }
+
+    /// A program that takes a few bytes of a loop's input shifts every line that the loop reads after it.
+    pub fn may_shift_lines(&self, reading: &Reading) -> bool {
+        let is_file = |used: &Use| {
+            matches!(used.role, Role::Read | Role::Edit) && !matches!(used.value.as_str(), "-" | "/dev/stdin")
+        };
+        self.context.stdin == Stream::Borrowed
+            && self.is_in_loop()
+            && is_among(&reading.name, "head dd od xxd hexdump sed awk grep cmp")
+            && !reading.uses.iter().any(is_file)
+    }
+}
+
+fn concatenated(texts: &Choices) -> Value {
+    Value::with_holes(texts.iter().map(Value::as_str).collect::<String>())
+}
+
+/// Whether a command in `script` may read some of the script itself.
+fn may_swallow_lines(script: &Value) -> bool {
+    let is_reader = |line: &str| matches!(line.split([' ', ';']).next(), Some("read" | "head" | "dd"));
+    script.as_str().lines().any(|line| is_reader(line) && !line.contains(['/', '.', '<']))
+}
+
+/// The files in the headers of a patch, without git's `a/` and `b/`.
+fn patched_files(patch: &str) -> impl Iterator<Item = &str> {
+    let names = patch.lines().filter_map(|line| {
+        ["--- ", "+++ ", "rename to ", "copy to "].iter().find_map(|header| line.strip_prefix(header))
+    });
+    let names = names.filter_map(|name| name.split('\t').next()).map(|name| name.trim_matches('"'));
+    names.map(|name| name.strip_prefix("a/").or(name.strip_prefix("b/")).unwrap_or(name))
+}

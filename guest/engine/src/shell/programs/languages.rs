@@ -1,0 +1,89 @@
+//! Programs in `sed`, `awk` and `jq`.
+
+use crate::decision::Code;
+use crate::disk::Entry;
+use crate::part::{Access, Need, Touch};
+use crate::shell::Analyzer;
+use crate::shell::state::State;
+use crate::shell::streams::Stream;
+use toolgate_languages::Findings;
+use toolgate_programs::{Reading, Role};
+use toolgate_syntax::ast::Span;
+use toolgate_value::Value;
+
+type Scanner = fn(&str) -> Findings;
+
+impl Analyzer<'_> {
+    /// `jq -f FILE` is as harmless as the filter in that file.
+    fn follow_filter_files(&mut self, reading: &Reading, state: &State) {
+        for file in reading.values("-f") {
+            let spots = self
+                .spots(file, &state.cwd)
+                .filter(|_| !self.disturbed.created && !file.as_str().starts_with("/dev/") && file.as_str() != "-");
+            let is_harmless = |real: &str| match self.view.read(real) {
+                Some(filter) => toolgate_languages::jq(&filter) == Findings::default(),
+                None => self.view.inspect(real) == Entry::Missing,
+            };
+            // A file outside the working directories is not ours to open, and needs a rule anyway.
+            let mut inside =
+                spots.iter().flatten().filter(|spot| self.engine.is_working_directory(&spot.real, self.view));
+            if spots.is_none() || !inside.all(|spot| is_harmless(&spot.real)) {
+                self.check(Code::JqSystem);
+            }
+        }
+    }
+
+    pub fn follow_languages(&mut self, at: usize, reading: &Reading, span: &Span, state: &State) {
+        if reading.name == "jq" {
+            self.follow_filter_files(reading, state);
+        }
+        let scanners: [(Role, Scanner); 3] = [
+            (Role::Sed, toolgate_languages::sed),
+            (Role::Awk, toolgate_languages::awk),
+            (Role::Jq, toolgate_languages::jq),
+        ];
+        for (role, scan) in scanners {
+            let texts: Vec<&str> = reading.uses_of(role).map(|used| used.value.as_str()).collect();
+            if texts.is_empty() {
+                continue;
+            }
+            let program = Value::with_holes(texts.join("\n"));
+            match role {
+                // As with a script in a file, there is nothing to look into.
+                _ if program.is_open() || program.has_glob() => self.parts[at].require(Need::ExactRule),
+                // As `sed -n "$(...),+9p"` becomes when the substitution prints nothing. Every sed refuses it.
+                Role::Sed if program.as_str().starts_with(',') => {}
+                Role::Jq if scan(program.as_str()) != Findings::default() => self.check(Code::JqSystem),
+                Role::Jq => {}
+                _ => self.follow_findings(at, &scan(program.as_str()), span, state),
+            }
+        }
+    }
+
+    fn follow_findings(&mut self, at: usize, findings: &Findings, span: &Span, state: &State) {
+        if findings.environment {
+            self.check(Code::DangerousVariable);
+        }
+        self.hazards.unfollowed |= findings.runs_unknown;
+        self.touch_findings(findings, state);
+        for command in &findings.commands {
+            self.parts[at].require(Need::Rule);
+            let stdin = std::mem::replace(&mut self.context.stdin, Stream::Unknown);
+            self.follow_child_shell(at, &Value::text(command), span, state.for_child(), false);
+            self.context.stdin = stdin;
+        }
+    }
+
+    pub fn touch_findings(&mut self, findings: &Findings, state: &State) {
+        for (access, files, has_unknown) in [
+            (Access::Read, &findings.reads, findings.reads_unknown),
+            (Access::Write, &findings.writes, findings.writes_unknown),
+        ] {
+            let files =
+                files.iter().filter(|file| *file != "-" || access == Access::Write).map(|file| Value::text(file));
+            for file in files.chain(has_unknown.then(Value::unknown)) {
+                self.touch(Touch::new(access, file), &state.cwd);
+            }
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Hosts that a program reaches, and whether its call is a plain query.
+
+use crate::part::{Access, Actor, Effect, Touch};
+use crate::paths;
+use crate::rules::domain::host_of;
+use crate::shell::Analyzer;
+use crate::shell::choices::Choices;
+use crate::text::is_among;
+use toolgate_programs::{Does, Reading, Role, Use};
+use toolgate_value::{Arg, Value, hole};
+
+impl Analyzer<'_> {
+    /// Adds the hosts and the queries, and makes `reading.does` stricter if the call is more than a query.
+    pub fn follow_services(&mut self, reading: &mut Reading, args: &[Arg], cwd: &Choices) {
+        let mut services = Vec::new();
+        let mut does = reading.does;
+        for used in &reading.uses {
+            let text = used.value.as_str();
+            does = does.max(match used.role {
+                Role::Url => self.follow_url(reading, &used.value, &mut services, cwd),
+                Role::Host => self.follow_host(reading, text, true),
+                Role::Target if names_a_host(text) => self.follow_host(reading, text, false),
+                Role::Method if !is_among(&text.to_ascii_uppercase(), "GET HEAD") && !is_graphql(reading, args) => {
+                    Does::Change
+                }
+                Role::Body => self.follow_body(text, cwd),
+                // A file beside an address is sent there.
+                Role::Read if does == Does::Query && reading.uses_of(Role::Url).next().is_some() => Does::Run,
+                _ => Does::Look,
+            });
+        }
+        if reading.does >= Does::Run {
+            self.reach_addresses(reading);
+        }
+        if reading.name == "gh api" && !is_gh_query(reading, args) {
+            does = does.max(Does::Change);
+        }
+        if does == Does::Query {
+            if services.is_empty() {
+                services.push(reading.program().to_owned());
+            }
+            self.hazards.effects.extend(services.into_iter().map(Effect::Query));
+        }
+        // A runner stays one, whatever host it reaches.
+        if reading.does <= Does::Run {
+            reading.does = does;
+        }
+    }
+
+    /// Gives the least that the address makes of the call, as the next two do for their arguments.
+    fn follow_url(&mut self, reading: &Reading, url: &Value, services: &mut Vec<String>, cwd: &Choices) -> Does {
+        if let Some(path) = crate::calls::local_file(url.as_str()) {
+            self.touch(Touch::new(Access::Read, path), cwd);
+            return Does::Run;
+        }
+        let host = host_of(url);
+        self.reach(host.clone());
+        self.touch_download(reading, url, cwd);
+        let is_web = url.as_str().split_once("://").is_none_or(|(scheme, _)| matches!(scheme, "http" | "https"));
+        // A service without a dot in its name would be taken for a program.
+        let Some(service) = host.filter(|host| is_web && (host.contains(['.', ':']) || host == "localhost")) else {
+            return Does::Run;
+        };
+        services.push(service);
+        Does::Look
+    }
+
+    fn follow_host(&mut self, reading: &Reading, text: &str, is_sure: bool) -> Does {
+        let host = host_in(text);
+        let is_usual = host.as_ref().is_some_and(|host| is_among(host, &reading.hosts));
+        // A target that is not known is more likely a number than an address.
+        if host.is_some() || is_sure {
+            self.reach(host);
+        }
+        if is_usual { Does::Look } else { Does::Run }
+    }
+
+    fn follow_body(&mut self, text: &str, cwd: &Choices) -> Does {
+        let value = text.split_once('=').filter(|(name, _)| !name.contains('@')).map_or(text, |(_, value)| value);
+        let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let sent = value
+            .strip_prefix(['@', '<'])
+            .or_else(|| text.split_once('@').filter(|(name, _)| is_name(name)).map(|(_, file)| file));
+        let (files, actor) = match sent {
+            Some(files) => (files, Actor::Program),
+            // Unknown text is seldom `@file`, so it is held only against the names in deny rules.
+            None if value.starts_with(hole::is_unknown) => (value, Actor::Guess),
+            None => return Does::Look,
+        };
+        // Depending on the option, a comma parts two files or is in one name.
+        let whole = files.split(';').next().unwrap_or_default();
+        let each = files.split(',').filter_map(|file| file.split(';').next()).filter(|file| *file != whole);
+        for file in [whole].into_iter().chain(each).map(|file| file.trim_matches('"')).filter(|file| *file != "-") {
+            self.touch(Touch { actor, ..Touch::new(Access::Read, Value::with_holes(file)) }, cwd);
+        }
+        Does::Run
+    }
+
+    /// Notes the hosts in the arguments of a program that may do anything with them.
+    fn reach_addresses(&mut self, reading: &Reading) {
+        let copies_remotely = matches!(reading.name.as_str(), "scp" | "rsync");
+        for used in &reading.uses {
+            let text = used.value.as_str();
+            let host = match used.role {
+                Role::Any => host_of_address(text),
+                Role::Text if used.operand => host_of_address(text),
+                Role::Read | Role::Into
+                    if copies_remotely && text.split('/').next().is_some_and(|start| start.contains(':')) =>
+                {
+                    host_in(text)
+                }
+                _ => None,
+            };
+            if host.is_some() {
+                self.reach(host);
+            }
+        }
+        for host in reading.unlisted_values().filter_map(|value| host_of_address(value.as_str())) {
+            self.reach(Some(host));
+        }
+    }
+
+    /// `curl -O` and `wget` name the file after the address.
+    fn touch_download(&mut self, reading: &Reading, url: &Value, cwd: &Choices) {
+        let takes_remote_name = match reading.name.as_str() {
+            "curl" => reading.has("-O"),
+            "wget" => !reading.has("-O"),
+            _ => false,
+        };
+        let is_here = |used: &Use| matches!(used.role, Role::Write | Role::Create) && used.value.as_str() == ".";
+        if takes_remote_name && reading.uses.iter().any(is_here) {
+            let name = paths::file_name(url.as_str().split(['?', '#']).next().unwrap_or_default());
+            self.touch(Touch::new(Access::Write, Value::with_holes(paths::join(".", name))), cwd);
+        }
+    }
+}
+
+/// The host in an address, or in `user@host:path`.
+fn host_in(text: &str) -> Option<String> {
+    host_of(&Value::with_holes(if text.contains("://") { text } else { text.split(':').next().unwrap_or(text) }))
+}
+
+/// The host, if `text` is nothing but an address.
+fn host_of_address(text: &str) -> Option<String> {
+    let (scheme, _) = text.split_once([':', '@'])?;
+    let is_address = text.starts_with("git@")
+        || (text[scheme.len()..].starts_with("://")
+            && is_among(&scheme.to_ascii_lowercase(), "*http *https *ssh git ftp ws wss"));
+    if is_address && !scheme.contains(' ') { host_in(text) } else { None }
+}
+
+/// Whether a name at a service is an address, `user@host:path`, or `host.tld/owner/repo`.
+fn names_a_host(target: &str) -> bool {
+    let first = target.split(['/', '?']).next().unwrap_or_default();
+    first.contains(|c| c == ':' || hole::is_open(c)) || (first.contains('.') && target.contains('/'))
+}
+
+fn is_graphql(reading: &Reading, args: &[Arg]) -> bool {
+    reading.name == "gh api"
+        && reading.operands.iter().any(|at| args[*at].value.as_str() == "graphql")
+        && reading.values("-X").all(|method| method.as_str() == "POST")
+}
+
+/// Fields make `gh api` a POST, unless the method says otherwise or they hold a GraphQL query.
+fn is_gh_query(reading: &Reading, args: &[Arg]) -> bool {
+    let fields = || reading.values("-f").chain(reading.values("-F"));
+    if !is_graphql(reading, args) {
+        return fields().next().is_none() || reading.has("-X");
+    }
+    fields().all(|field| match field.prefix().split_once('=') {
+        Some(("query", _)) => {
+            !field.is_open()
+                && !field.has_glob()
+                && toolgate_languages::graphql_is_query(
+                    &field.as_str()["query=".len()..].replace(hole::is_reserved, "0"),
+                )
+        }
+        other => other.is_some(),
+    })
+}

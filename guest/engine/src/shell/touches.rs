@@ -1,0 +1,99 @@
+//! Records what a command does to paths and hosts.
+
+use crate::calls::PATHS_LIMIT;
+use crate::part::{Access, Actor, Effect, Touch};
+use crate::paths;
+use crate::paths::aliases::AliasKind;
+use crate::shell::choices::Choices;
+use crate::shell::words::is_fragile;
+use crate::shell::{Analyzer, Limit};
+use toolgate_programs::Walk;
+use toolgate_value::{Value, hole, wildcard};
+
+/// The name that a process substitution expands to.
+pub const PIPE: &str = "/dev/fd/pipe";
+
+/// `path` from each of the working directories. An empty path names nothing.
+pub fn absolute(path: &Value, cwd: &Choices) -> Vec<Value> {
+    match path.as_str() {
+        "" => Vec::new(),
+        text if text.starts_with(|c| c == '/' || hole::is_unknown(c)) => vec![path.clone()],
+        text => cwd.iter().map(|folder| Value::with_holes(paths::join(folder.as_str(), text))).collect(),
+    }
+}
+
+/// Whether `path` is one of the command's own streams, which it can use freely.
+pub fn is_free(path: &str, access: Access) -> bool {
+    let is_descriptor =
+        path.strip_prefix("/dev/fd/").is_some_and(|number| number.bytes().all(|byte| byte.is_ascii_digit()));
+    (matches!(path, "/dev/null" | PIPE) && access != Access::Delete)
+        || (!access.changes() && (is_descriptor || path == "/dev/stdin"))
+}
+
+pub fn is_output_stream(touch: &Touch) -> bool {
+    touch.access == Access::Write
+        && touch.copy_of.is_none()
+        && matches!(touch.path.as_str(), "/dev/stdout" | "/dev/stderr" | "/dev/fd/1" | "/dev/fd/2")
+}
+
+impl Analyzer<'_> {
+    /// Adds `touch`, whose path may be relative to `cwd`, to the hazards.
+    pub fn touch(&mut self, touch: Touch, cwd: &Choices) {
+        if self.context.is_remote
+            || self.limit.is_some()
+            || (is_free(touch.path.as_str(), touch.access) && touch.copy_of.is_none())
+        {
+            return;
+        }
+        if touch.access.changes() && touch.actor != Actor::Guess && !is_output_stream(&touch) {
+            self.disturb(&touch, cwd);
+        }
+        for path in absolute(&touch.path, cwd) {
+            self.spend(path.as_str().len() + 128);
+            self.paths += 1;
+            if self.paths > PATHS_LIMIT {
+                self.limit = Some(Limit::Paths);
+            }
+            if touch.access == Access::Delete && !path.is_open() {
+                self.aliases.add(&path, &path, AliasKind::Gone, self.parts.len());
+            }
+            self.hazards.effects.push(Effect::Touch(Touch { path, ..touch.clone() }));
+        }
+    }
+
+    fn disturb(&mut self, change: &Touch, cwd: &Choices) {
+        if change.access == Access::Delete {
+            self.disturbed.removed_folder = self.disturbed.removed_folder || self.may_be_folder(&change.path, cwd);
+            self.disturbed.removed = true;
+            return;
+        }
+        let is_odd = |name: &str| name.starts_with('-') || is_fragile(name);
+        let may_be_head =
+            |path: &Value| wildcard::overlap(&paths::file_name(path.as_str()).to_ascii_uppercase(), "HEAD");
+        let brings_head = change.copy_of.as_ref().is_some_and(|copy| copy.recursive || may_be_head(&copy.source));
+        self.disturbed.created = true;
+        self.disturbed.odd_name |= change.path.is_open() || paths::names(change.path.as_str()).any(is_odd);
+        self.disturbed.repository |= brings_head || change.walk > Walk::Tracked || may_be_head(&change.path);
+    }
+
+    /// Notes a connection, which meets the deny rules and needs no cover.
+    pub fn reach(&mut self, host: Option<String>) {
+        self.hazards.effects.push(Effect::Reach { host, actor: Actor::Implied });
+    }
+
+    /// `/dev/stdout` is free, unless the call may have pointed it at a file that it only opened to read.
+    pub fn drop_free_streams(&mut self) {
+        for part in &mut self.parts {
+            part.effects.retain_mut(|effect| match effect {
+                Effect::Touch(touch)
+                    if is_output_stream(touch) || (touch.access.changes() && touch.path.as_str() == "/dev/stdin") =>
+                {
+                    let is_free = is_output_stream(touch) && !self.outputs_rebound;
+                    touch.path = Value::unknown();
+                    !is_free
+                }
+                _ => true,
+            });
+        }
+    }
+}
