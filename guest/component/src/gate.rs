@@ -5,7 +5,8 @@ use crate::bindings::gate::{self, Outcome, Tally};
 use crate::services::HostServices;
 use crate::state::{State, with_engine};
 use crate::tools::log_entry;
-use toolgate_engine::{Decision, Mode, Request, Verdict, config};
+use serde_json::Value;
+use toolgate_engine::{Decision, Mode, Refusal, Request, Verdict, config};
 use toolgate_escalation::{self as escalation, Escalated};
 
 impl gate::Guest for Component {
@@ -26,13 +27,22 @@ impl gate::Guest for Component {
             let escalated = escalation::decide(engine, &request, disk, &HostServices);
             (log_entry(engine, &request, &escalated.decision), escalated)
         });
-        let (log, escalated) = decided.unwrap_or_else(|cause| (None, failure(&request, &cause).into()));
+        let (log, escalated) =
+            decided.unwrap_or_else(|cause| (None, failure(&request, request.permission_mode, &cause).into()));
         gate::Decision { log, ..lower(&escalated, request.session_id) }
     }
 
     fn failed(request: Vec<u8>, cause: String) -> gate::Decision {
-        let request = parse(request).unwrap_or_default();
-        lower(&failure(&request, &cause).into(), request.session_id)
+        let Ok(request) = Request::outline(&request).map(|outline| outline.with_input(Value::Null)) else {
+            // Reading the settings may be what failed, so a host's last resort is an empty request.
+            let mode = State::current().ok().and_then(|state| state.config.mode);
+            return lower(&failure(&Request::default(), mode, &cause).into(), None);
+        };
+        let mode = request.permission_mode.or_else(|| {
+            let state = State::current().ok()?;
+            Some(state.config.mode.unwrap_or_else(|| state.engine().default_mode()))
+        });
+        lower(&failure(&request, mode, &cause).into(), request.session_id)
     }
 
     fn count(before: Tally, outcome: Outcome) -> Tally {
@@ -64,14 +74,12 @@ impl gate::Guest for Component {
 }
 
 /// Takes the bytes, so that a large request is freed before it is judged.
-fn parse(request: Vec<u8>) -> Result<Request, Box<Decision>> {
+fn parse(request: Vec<u8>) -> Result<Request, Refusal> {
     Request::parse(&request)
 }
 
-/// Reads no settings, since reading them may be what failed.
-fn failure(request: &Request, cause: &str) -> Decision {
+fn failure(request: &Request, mode: Option<Mode>, cause: &str) -> Decision {
     let decision = Decision { id: request.id.clone(), ..Decision::failure(cause) };
-    let mode = request.permission_mode.or_else(|| State::current().ok()?.config.mode);
     if mode == Some(Mode::DontAsk) { decision.unasked() } else { decision }
 }
 

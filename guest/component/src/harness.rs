@@ -10,15 +10,20 @@ use toolgate_harness::{Context, Harness};
 impl Guest for Component {
     fn hook(name: String, event: Vec<u8>) -> Result<Answer, String> {
         let (harness, state) = (Harness::parse(&name)?, State::current()?);
-        let engine = &|root: &_| state.hook_engine(root);
-        let context = Context { config: &state.config, disk: state.disk(), services: &HostServices, engine };
-        Ok(lower(toolgate_harness::answer(harness, &event, &context)))
+        Ok(lower(with_context(&state, |context| toolgate_harness::answer(harness, &event, context))))
     }
 
     fn hook_failed(name: String, event: Vec<u8>, cause: String) -> Result<Answer, String> {
-        let mode = State::current().ok().and_then(|state| state.config.mode);
-        Ok(lower(toolgate_harness::answer_failure(Harness::parse(&name)?, &event, &cause, mode)))
+        let harness = Harness::parse(&name)?;
+        // A gate that is not configured knows no mode, and must still answer.
+        let state = State::current().unwrap_or_else(|_| State::unconfigured());
+        Ok(lower(with_context(&state, |context| toolgate_harness::answer_failure(harness, &event, &cause, context))))
     }
+}
+
+fn with_context<T>(state: &State, work: impl FnOnce(&Context) -> T) -> T {
+    let engine = &|root: &_| state.hook_engine(root);
+    work(&Context { config: &state.config, disk: state.disk(), services: &HostServices, engine })
 }
 
 fn lower(answer: toolgate_harness::Answer) -> Answer {

@@ -2,9 +2,8 @@
 
 use crate::disk::HostDisk;
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeSet;
 use std::rc::Rc;
-use toolgate_engine::{Config, Disk, Engine, VirtualDisk};
+use toolgate_engine::{Config, Disk, Engine, Mode, VirtualDisk};
 use toolgate_harness::Root;
 use toolgate_tools::replay::Replayer;
 
@@ -29,17 +28,24 @@ impl State {
     /// Replaces the state. After an error there is none, so nothing is judged by the old rules.
     pub fn configure(json: &str) -> Result<(), String> {
         STATE.set(None);
-        let mut config = Config::parse(json)?;
-        let virtual_disk = config.disk.take();
-        STATE.set(Some(Rc::new(Self {
+        STATE.set(Some(Self::new(Config::parse(json)?)));
+        Ok(())
+    }
+
+    /// A state that reads no settings.
+    pub fn unconfigured() -> Rc<Self> {
+        Self::new(Config { mode: Some(Mode::Default), ..Config::default() })
+    }
+
+    fn new(mut config: Config) -> Rc<Self> {
+        Rc::new(Self {
+            virtual_disk: config.disk.take(),
             config,
-            virtual_disk,
             host_disk: HostDisk::default(),
             engine: OnceCell::new(),
             hook_engines: RefCell::default(),
             replayer: RefCell::default(),
-        })));
-        Ok(())
+        })
     }
 
     pub fn current() -> Result<Rc<Self>, String> {
@@ -88,8 +94,10 @@ impl State {
     pub fn watched(&self) -> Vec<String> {
         let hooks = self.hook_engines.borrow();
         let engines = hooks.iter().map(|(_, engine)| engine.clone()).chain([self.engine()]);
-        let paths: BTreeSet<String> = engines.flat_map(|engine| engine.settings.watched.clone()).collect();
-        paths.into_iter().collect()
+        let mut paths: Vec<String> = engines.flat_map(|engine| engine.settings.watched.clone()).collect();
+        paths.sort_unstable();
+        paths.dedup();
+        paths
     }
 }
 

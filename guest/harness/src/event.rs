@@ -5,8 +5,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use toolgate_engine::request::REQUEST_LIMIT;
-use toolgate_engine::{Code, Decision, Mode, Request};
+use toolgate_engine::request::{REQUEST_LIMIT, decode_input};
+use toolgate_engine::{Code, Decision, Mode, Refusal, Request};
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -133,10 +133,10 @@ pub(crate) struct Event<'a> {
     pub moment: Moment,
     payload: Payload<'a>,
     /// Why the event could not be read.
-    refusal: Option<Box<Decision>>,
+    refusal: Option<Refusal>,
 }
 
-pub(crate) fn invalid(cause: String) -> Box<Decision> {
+pub(crate) fn invalid(cause: String) -> Refusal {
     Decision::deny(Code::InvalidInput, format!("The hook's event is not valid: {cause}.")).into()
 }
 
@@ -157,7 +157,7 @@ impl<'a> Event<'a> {
         Self { sender, moment: payload.moment(sender), payload, refusal }
     }
 
-    pub fn call(&self) -> Result<Call, Box<Decision>> {
+    pub fn call(&self) -> Result<Call, Refusal> {
         if let Some(refusal) = &self.refusal {
             return Err(refusal.clone());
         }
@@ -189,17 +189,18 @@ impl<'a> Event<'a> {
         Ok(Call { tool, input: self.input()? })
     }
 
-    fn input(&self) -> Result<Value, Box<Decision>> {
+    fn input(&self) -> Result<Value, Refusal> {
         let json = self.payload.tool_input.ok_or_else(|| invalid("it has no input for the tool".into()))?;
-        Ok(
-            match serde_json::from_str(json.get()).map_err(|error| invalid(format!("in the tool's input, {error}")))? {
-                // These two may send the arguments as JSON in a string. Other text is a patch.
-                Value::String(text) if matches!(self.sender, Harness::Cursor | Harness::Copilot) => {
-                    serde_json::from_str(&text).unwrap_or(Value::String(text))
+        match decode_input(json)? {
+            // These two may send the arguments as JSON in a string. Other text is a patch.
+            Value::String(text) if matches!(self.sender, Harness::Cursor | Harness::Copilot) => {
+                match serde_json::from_str(&text) {
+                    Ok(inside) => decode_input(inside),
+                    Err(_) => Ok(Value::String(text)),
                 }
-                input => input,
-            },
-        )
+            }
+            input => Ok(input),
+        }
     }
 
     /// A request of this event's session.
@@ -218,6 +219,10 @@ impl<'a> Event<'a> {
             agent_id: if_claude(&self.payload.agent_id),
             ..Request::default()
         }
+    }
+
+    pub fn is_readable(&self) -> bool {
+        self.refusal.is_none()
     }
 
     pub fn session(&self) -> Option<&str> {

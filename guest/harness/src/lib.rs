@@ -15,7 +15,7 @@ pub use project::Root;
 use event::{Event, Moment};
 use reply::{Channel, Stance};
 use std::rc::Rc;
-use toolgate_engine::{Code, Config, Decision, Disk, Engine, Mode, Request};
+use toolgate_engine::{Code, Config, Decision, Disk, Engine, Mode, Refusal, Request};
 use toolgate_escalation::{Outcome, Services};
 
 /// What the hook needs of its embedder.
@@ -68,21 +68,26 @@ pub fn answer(harness: Harness, event: &[u8], context: &Context) -> Answer {
     Answer { stdout, session: event.session().unwrap_or_default().to_owned(), outcome, judged }
 }
 
-/// The answer to an event that could not be judged. It reads no settings, since they may be the cause.
-pub fn answer_failure(harness: Harness, event: &[u8], cause: &str, default_mode: Option<Mode>) -> Answer {
+/// The answer to an event that could not be judged. Only a readable event has its settings read, for their mode.
+pub fn answer_failure(harness: Harness, event: &[u8], cause: &str, context: &Context) -> Answer {
     let event = Event::parse(harness, event);
-    let stdout = match (event.moment, event.mode().or(default_mode)) {
-        (Moment::Before(channel), Some(Mode::DontAsk)) => {
-            channel.write(Stance::Deny, &Decision::failure(cause).unasked())
+    let never_asks = || match event.mode().or(context.config.mode) {
+        Some(mode) => mode == Mode::DontAsk,
+        None => {
+            event.is_readable()
+                && (context.engine)(&project::root(&event, context.config)).default_mode() == Mode::DontAsk
         }
-        (Moment::Before(channel), _) => channel.write(Stance::Ask, &Decision::failure(cause)),
+    };
+    let stdout = match event.moment {
+        Moment::Before(channel) if never_asks() => channel.write(Stance::Deny, &Decision::failure(cause).unasked()),
+        Moment::Before(channel) => channel.write(Stance::Ask, &Decision::failure(cause)),
         _ => String::new(),
     };
     Answer { stdout, session: event.session().unwrap_or_default().to_owned(), outcome: None, judged: None }
 }
 
 /// The strictest judgement of the event's call. The error is the deny for an event that holds none.
-fn judge(event: &Event, context: &Context) -> Result<Judged, Box<Decision>> {
+fn judge(event: &Event, context: &Context) -> Result<Judged, Refusal> {
     let call = event.call()?;
     let engine = (context.engine)(&project::root(event, context.config));
     let neighbours: Vec<_> = project::neighbours(event, &engine, context.config).iter().map(context.engine).collect();

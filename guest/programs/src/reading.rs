@@ -221,13 +221,27 @@ impl Reader<'_> {
         if text[1..].chars().all(|c| c.is_ascii_digit() || c == hole::NUMBER) && self.scope.find("-#").is_some() {
             let value = Some(Value::with_holes(&text[1..]));
             self.reading.options.push(Given::bare("-#", value, index, true));
-        } else if self.syntax == Syntax::Go {
+        } else if self.syntax == Syntax::Go && !self.is_bundle_of_flags(text) {
             self.whole_word(index, text.strip_prefix('-').filter(|rest| rest.starts_with('-')).unwrap_or(text));
+        } else if self.syntax == Syntax::Go {
+            // It may as well be a long option that is not listed.
+            self.give_up(index);
+            self.bundle(index, &text[1..]);
         } else if text.starts_with("--") || (name.len() > 2 && self.scope.find(name).is_some()) {
             self.whole_word(index, text);
         } else {
             self.bundle(index, &text[1..]);
         }
+    }
+
+    /// Under Go's syntax such a word is an error, but npm, which is otherwise the same, takes it apart.
+    fn is_bundle_of_flags(&self, word: &str) -> bool {
+        let is_flag = |letter| {
+            self.scope.find(&String::from_iter(['-', letter])).is_some_and(|listed| listed.roles().next().is_none())
+        };
+        (3..8).contains(&word.len())
+            && word[1..].chars().all(is_flag)
+            && self.scope.find(word).or_else(|| self.scope.find(&format!("-{word}"))).is_none()
     }
 
     /// An option that fills its word, with perhaps `=value`.

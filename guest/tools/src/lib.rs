@@ -26,8 +26,3 @@ fn summary(request: &Request) -> String {
     let subject = subjects.iter().find_map(|name| request.field(name)).unwrap_or_default();
     shown(format!("{} {subject}", request.tool_name).trim_end(), LIMIT)
 }
-
-/// Whether `name` is in `list`, whose words are separated by blanks.
-fn is_among(name: &str, list: &str) -> bool {
-    list.split_ascii_whitespace().any(|word| word == name)
-}

@@ -1,6 +1,6 @@
 //! What the decision log says of a decision. The host adds the time, and appends it.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use toolgate_engine::{Decision, Engine, Places, Request, paths, text};
 use toolgate_escalation::mask_secrets;
 
@@ -96,10 +96,14 @@ impl Masker {
                 items.iter().map_while(|item| self.admits().then(|| self.value(key, item))).collect()
             }
             Value::Object(fields) => {
-                let copies = fields
-                    .iter()
-                    .map_while(|(key, value)| self.admits().then(|| (self.text(key), self.value(key, value))));
-                Value::Object(copies.collect())
+                let mut copy = Map::new();
+                for (key, value) in fields {
+                    if !self.admits() {
+                        break;
+                    }
+                    copy.insert(self.text(key), self.value(key, value));
+                }
+                copy.into()
             }
             other => other.clone(),
         }

@@ -46,13 +46,13 @@ impl Analyzer<'_> {
     }
 
     fn follow_pipeline(&mut self, pipeline: &Pipeline, state: State) -> Exit {
-        let was_piped = std::mem::take(&mut self.context.is_piped);
+        let outer = (std::mem::take(&mut self.context.is_piped), std::mem::take(&mut self.context.is_fed));
         let exit = match pipeline.commands.as_slice() {
             [] => Exit::either(state),
             [only] => self.follow_command(only, state),
             [stages @ .., last] => Exit::either(self.follow_stages(stages, last, state)),
         };
-        self.context.is_piped = was_piped;
+        (self.context.is_piped, self.context.is_fed) = outer;
         if pipeline.negated { Exit { ok: exit.failed, failed: exit.ok } } else { exit }
     }
 

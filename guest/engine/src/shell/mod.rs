@@ -64,6 +64,8 @@ struct Context {
     stdin: Stream,
     /// A pipe leads to the command itself, not to one around it.
     is_piped: bool,
+    /// The command itself has a redirection of its input.
+    is_fed: bool,
     /// The shell may be a plain POSIX one.
     is_posix: bool,
     /// The command runs on another file system.
@@ -158,6 +160,7 @@ impl<'a> Analyzer<'a> {
             pipe: None,
             stdin: Stream::Inherited,
             is_piped: false,
+            is_fed: false,
             is_posix: false,
             is_remote: false,
         };

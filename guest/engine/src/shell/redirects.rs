@@ -34,6 +34,7 @@ impl Analyzer<'_> {
             }
             if number == 0 {
                 self.context.stdin = if inputs > 1 { Stream::Unknown } else { input };
+                self.context.is_fed = true;
             }
         }
         redirected

@@ -84,7 +84,7 @@ fn closed(engine: &Engine, key: &str, counts: fn(&Value) -> bool) -> Vec<(Source
 fn by_rules(engine: &Engine, counts: fn(&Form) -> bool) -> Vec<Glob> {
     let rules = engine.settings.restrictions().filter(|rule| counts(&rule.form));
     let globs = rules.filter_map(|rule| match &rule.form {
-        Form::Read(pattern) | Form::Edit(pattern) if !pattern.negated => Some(Glob::of_rule(rule, pattern)),
+        Form::Read(pattern) | Form::Edit(pattern) if !pattern.negated => Some(Glob::of_rule(pattern)),
         _ => None,
     });
     globs.flatten().collect()

@@ -1,7 +1,7 @@
 //! Turns path rules into the runtime's globs, and into the literal paths that it needs on Linux.
 
 use toolgate_engine::rules::path::PathPattern;
-use toolgate_engine::{Disk, Rule, paths, text};
+use toolgate_engine::{Disk, paths, text};
 use toolgate_value::{hole, wildcard};
 
 /// The runtime reads a path that holds one of these as a glob, and has no way to escape them.
@@ -32,22 +32,18 @@ impl Glob {
         }
     }
 
-    /// What a deny or ask rule names. It is taken from the rule's text, because the pattern has lost
-    /// its letter case.
-    pub fn of_rule(rule: &Rule, pattern: &PathPattern) -> Vec<Self> {
-        let specifier = rule.text[rule.tool().len()..rule.text.len() - 1].trim_start()[1..].trim();
-        let mut names: Vec<_> = specifier.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
-        names.pop_if(|last| *last == "**");
-        let is_literal = |name: &&str| hole::first(&segment(name)).is_none();
+    /// What a deny or ask rule names.
+    pub fn of_rule(pattern: &PathPattern) -> Vec<Self> {
         let below = |below| Self { base: pattern.base.clone(), below };
-        match names[..] {
+        match &pattern.written[..] {
             _ if pattern.is_whole_folder() => vec![Self::literal(&pattern.base)],
             // A bare name matches at any depth. Only as a literal path is it covered before it exists.
             [name] if pattern.floats => {
-                let at_top = is_literal(&name).then(|| Self::literal(&paths::join(&pattern.base, &segment(name))));
+                let literal = Some(segment(name)).filter(|name| hole::first(name).is_none());
+                let at_top = literal.map(|name| Self::literal(&paths::join(&pattern.base, &name)));
                 at_top.into_iter().chain([below(format!("**/{name}"))]).collect()
             }
-            _ => vec![below(names.into_iter().skip_while(is_literal).collect::<Vec<_>>().join("/"))],
+            names => vec![below(names.join("/"))],
         }
     }
 

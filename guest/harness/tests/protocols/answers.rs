@@ -142,7 +142,8 @@ fn a_failure_asks_where_it_can_and_else_denies() {
         (Harness::Copilot, shell("copilot", "ls"), "ask"),
         (Harness::Opencode, shell("opencode", "ls"), "deny"),
     ] {
-        let answer = answer_failure(harness, event.to_string().as_bytes(), "out of memory", None);
+        let answer = World::new()
+            .with_context(|context| answer_failure(harness, event.to_string().as_bytes(), "out of memory", context));
         assert_eq!(verdict(&answer), expected, "{event}");
         assert!(answer.stdout.contains("out of memory"));
     }

@@ -43,10 +43,15 @@ impl World {
         self
     }
 
-    fn answer(&self, harness: &str, event: &(impl ToString + ?Sized)) -> Answer {
+    fn with_context(&self, answer: impl FnOnce(&Context) -> Answer) -> Answer {
         let engine = &|root: &Root| Rc::new(Engine::load(root.configure(&self.config), &self.disk));
-        let context = Context { config: &self.config, disk: &self.disk, services: &*self.services, engine };
-        toolgate_harness::answer(Harness::parse(harness).unwrap(), event.to_string().as_bytes(), &context)
+        answer(&Context { config: &self.config, disk: &self.disk, services: &*self.services, engine })
+    }
+
+    fn answer(&self, harness: &str, event: &(impl ToString + ?Sized)) -> Answer {
+        self.with_context(|context| {
+            toolgate_harness::answer(Harness::parse(harness).unwrap(), event.to_string().as_bytes(), context)
+        })
     }
 
     fn verdict(&self, harness: &str, event: &(impl ToString + ?Sized)) -> String {

@@ -1,7 +1,7 @@
 //! Path rules that start somewhere other than they seem to.
 
 use super::{Entry, Finding, Probe, Severity, quote};
-use crate::is_among;
+use toolgate_engine::text::is_among;
 use toolgate_engine::{Entry as OnDisk, Source, paths};
 
 /// Folders at the root of a Linux or macOS disk that a project seldom has.

@@ -5,10 +5,9 @@
 use super::finding::Page;
 use super::spelling::nearest;
 use super::{Finding, Severity, last, quote};
-use crate::is_among;
 use jsonc_parser::ast::{Object, ObjectProp, Value};
 use jsonc_parser::common::Ranged;
-use std::collections::BTreeSet;
+use toolgate_engine::text::is_among;
 use toolgate_engine::{Engine, Mode, Source, paths};
 
 const PERMISSIONS: &str = "allow ask deny additionalDirectories defaultMode disableBypassPermissionsMode \
@@ -60,14 +59,15 @@ pub(super) fn check(page: &Page, top: &Object, engine: &Engine) -> Vec<Finding> 
     for (path, known) in OBJECTS {
         let mut steps = path.split('.').filter(|step| !step.is_empty());
         let Some(object) = steps.try_fold(top, |object, key| last(object, key)?.as_object()) else { continue };
-        let mut later = BTreeSet::new();
+        let mut later = Vec::new();
         for property in object.properties.iter().rev() {
             let key = property.name.as_str();
             if !is_among(key, known) {
                 add(unknown(path, key, known), &property.name);
-            } else if !later.insert(key) {
+            } else if later.contains(&key) {
                 add(Some(repeated(key)), &property.name);
             } else {
+                later.push(key);
                 let name = if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
                 add(ignored(&name, property, page.file.source), &property.name);
                 if let Some((finding, value)) = invalid(&name, &property.value) {

@@ -5,7 +5,6 @@
 
 use super::{Entry, Finding, Probe, Severity};
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 use toolgate_engine::rules::Form;
 use toolgate_engine::{Danger, Mode, Source, Verdict};
 use toolgate_value::display;
@@ -102,8 +101,9 @@ fn share_a_file(a: &Entry, b: &Entry) -> bool {
 pub(super) fn check(entries: &[Entry], probe: &Probe) -> Vec<Option<Finding>> {
     let negates = |entry: &&Entry| matches!(&entry.rule.form, Form::Read(path) | Form::Edit(path) if path.negated);
     // A `!` rule carves out of those before it, so their order and their repeats have a meaning.
-    let carved: BTreeSet<_> =
+    let mut carved: Vec<_> =
         entries.iter().filter(negates).map(|entry| (entry.rule.origin.source, entry.rule.kind)).collect();
+    carved.dedup();
     let is_carved = |entry: &Entry| {
         matches!(entry.rule.form, Form::Read(_) | Form::Edit(_))
             && carved.contains(&(entry.rule.origin.source, entry.rule.kind))

@@ -2,10 +2,10 @@
 
 use super::spelling::nearest;
 use super::{Entry, Finding, Probe, Severity, anchors, quote};
-use crate::is_among;
 use crate::replay::commands;
 use toolgate_engine::paths::credentials;
 use toolgate_engine::rules::Form;
+use toolgate_engine::text::is_among;
 use toolgate_engine::{Code, Danger, Engine, Verdict, paths};
 use toolgate_escalation::mask_secrets;
 

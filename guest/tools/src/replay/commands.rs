@@ -4,8 +4,8 @@
 //! leaves out what changes a service or the machine, and what nothing is known about.
 
 use super::folders;
-use crate::is_among;
 use toolgate_engine::rules::command::CommandPattern;
+use toolgate_engine::text::is_among;
 use toolgate_engine::{Danger, Decision, Disk, Engine, Entry, paths};
 use toolgate_programs::{Does, Reading, Role};
 use toolgate_value::{Arg, Value};
@@ -88,7 +88,7 @@ pub(super) fn safe_rules(
     if let [program, verb] = words {
         // Without further arguments, one installs what the project declares and the other runs one of its scripts.
         let installs = reading.does == Does::Change && is_among(verb, "install ci sync");
-        let runs_script = is_among(program, "pnpm yarn bun") && reading.unknown_subcommand && !step.open;
+        let runs_script = is_among(program, "pnpm yarn bun") && reading.unknown_subcommand;
         if installs || (runs_script && is_plain(verb) && !sounds_drastic(verb)) {
             return vec![format!("Bash({prefix})")];
         }

@@ -1,8 +1,8 @@
 //! Which folders are safe to open with a `Read` or an `Edit` rule.
 
 use super::commands::words_of;
-use crate::is_among;
 use toolgate_engine::paths::credentials;
+use toolgate_engine::text::is_among;
 use toolgate_engine::{Disk, Engine, Entry, Places, paths};
 
 /// Where toolchains and package managers keep published code, below the home folder.

@@ -5,8 +5,8 @@
 //! to fit them.
 
 use super::{commands, folders};
-use crate::is_among;
 use toolgate_engine::rules::{Form, domain};
+use toolgate_engine::text::is_among;
 use toolgate_engine::{Decision, Disk, Engine, Request, Verdict};
 use toolgate_escalation::mask_secrets;
 

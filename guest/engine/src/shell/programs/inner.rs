@@ -39,7 +39,7 @@ impl Analyzer<'_> {
                 reading.does = Does::Environment;
             }
             // It gives the shell itself another input.
-            self.hazards.unfollowed |= reading.name == "exec" && self.context.stdin != Stream::Inherited;
+            self.hazards.unfollowed |= reading.name == "exec" && self.context.is_fed;
             return false;
         }
         let invocation = Invocation { environment: passed_on(reading, &invocation.environment), ..invocation.clone() };

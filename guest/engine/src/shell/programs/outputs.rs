@@ -195,7 +195,11 @@ fn date_shape(format: &str) -> Option<Value> {
     let mut shape = Value::text(fields.next()?);
     for field in fields {
         // With a leading zero, a number is an error in arithmetic.
-        let digits = if field.starts_with(['Y', 's']) { hole::NUMBER } else { hole::WORD };
+        let digits = if field.starts_with(['Y', 's']) || shape.as_str().ends_with(hole::NUMBER) {
+            hole::NUMBER
+        } else {
+            hole::WORD
+        };
         shape.push(&digits.to_string());
         shape.push(field.strip_prefix(['Y', 'y', 'm', 'd', 'H', 'M', 'S', 's', 'j', 'N'])?);
     }
