@@ -6,7 +6,7 @@ use crate::paths::filters::Filters;
 use std::ops::Range;
 use std::rc::Rc;
 use toolgate_programs::{Catalog, Reading, Walk};
-use toolgate_value::{Arg, Value};
+use toolgate_value::{Arg, Value, hole};
 
 /// One tool call, analysed.
 #[derive(Default)]
@@ -195,10 +195,15 @@ impl Touch {
     }
 }
 
-/// The program that a command name means to a deny rule: no folder, no letter case, no alias.
+/// The program that a command name means to a deny rule: no folder, no letter case, no version, no alias.
 pub(crate) fn program_name(command: &str, catalog: &Catalog) -> String {
     let name = crate::paths::file_name(command).to_ascii_lowercase();
-    let name = [".exe", ".cmd"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(&name);
+    // `npx npm@10` runs `npm`.
+    let name = name
+        .rsplit_once(['@'])
+        .filter(|(name, version)| !name.is_empty() && hole::first(version).is_none())
+        .map_or(name.as_str(), |(name, _version)| name);
+    let name = [".exe", ".cmd"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name);
     // `python3.12` is `python`, but `base32` is not `base`.
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     let unversioned = || catalog.own_name(stem).filter(|_| name[stem.len()..].contains('.'));

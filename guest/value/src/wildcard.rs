@@ -80,10 +80,23 @@ pub fn overlap(a: &str, b: &str) -> bool {
         (Some((head_a, tail_a)), Some((head_b, tail_b))) => {
             (head_a.starts_with(head_b) || head_b.starts_with(head_a))
                 && (tail_a.ends_with(tail_b) || tail_b.ends_with(tail_a))
+                && may_fit(a, b, head_b)
+                && may_fit(b, a, head_a)
         }
         (Some(_), None) => matches(a, b) && fits_holes(a, b),
         (None, _) => matches(b, a) && fits_holes(b, a),
     }
+}
+
+/// What the ends leave out: a set early in `pattern` must fit the known `head` of `other`, and no name of a
+/// git reference has a colon.
+fn may_fit(pattern: &str, other: &str, head: &str) -> bool {
+    let start = pattern.split(hole::is_run).next().unwrap_or_default();
+    let fits_head = start.chars().count() > head.chars().count() || strip_chunk(start, head).is_some();
+    let may_have_colon =
+        other.contains(|c| c == ':' || (hole::is_reserved(c) && !matches!(c, hole::REF | hole::NUMBER)));
+    let mut outside_sets = pattern.split([hole::SET, hole::SET_END]).step_by(2);
+    fits_head && (may_have_colon || !outside_sets.any(|text| text.contains(':')))
 }
 
 /// What [`matches`] leaves out: a number has digits, and a word begins with no dash or dot.
@@ -188,6 +201,8 @@ mod tests {
             assert_eq!(overlap(&glob(a), &glob(b)), expected, "{a} and {b}");
         }
         assert!(!overlap(&hole::NUMBER.to_string(), "push"));
+        assert!(!overlap(&glob("[!h]*"), &glob("http*")) && overlap(&glob("[!h]*"), &glob("file*")));
+        assert!(!overlap(&glob("ext::*"), &hole::REF.to_string()) && overlap(&glob("[:e]*"), &hole::REF.to_string()));
     }
 
     #[test]

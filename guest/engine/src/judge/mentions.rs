@@ -98,7 +98,8 @@ impl Search<'_> {
         let language = part.reading.name.as_str();
         let input = part.input.as_ref().filter(|_| part.reading.stdin == Some(Role::Code));
         for code in part.reading.uses_of(Role::Code).map(|used| &used.value).chain(input).map(Value::as_str) {
-            if language == "pwsh" {
+            // Editors and database clients escape to a shell with `!`, `\!` or `.shell`.
+            if language == "pwsh" || is_among(code, "!* \\!* .shell* .system*") {
                 self.shell_text(code);
             }
             if STARTERS.iter().any(|call| code.contains(call)) {

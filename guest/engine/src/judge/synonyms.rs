@@ -64,8 +64,6 @@ pub(super) fn of(part: &Part) -> Vec<Vec<&str>> {
         _ if let Some(subcommand) = program.strip_prefix("git-") => {
             commands.push([&["git", subcommand], rest.as_slice()].concat())
         }
-        // `npx npm@10` runs `npm`.
-        _ if let Some((name, _)) = program.rsplit_once('@') => commands.push([&[name], rest.as_slice()].concat()),
         _ if reading.danger == Some(Danger::Interpreter)
             && let Some(script) = reading.uses_of(Role::Read).find(|used| used.operand) =>
         {

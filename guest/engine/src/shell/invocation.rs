@@ -108,7 +108,7 @@ impl Analyzer<'_> {
         let plain_name = system_name(name.as_str());
         // `./git` may be anything, and where case is ignored, so may `GIT`.
         let is_foreign = name.exact().is_none()
-            || plain_name.contains(|c: char| c == '/' || c.is_ascii_uppercase())
+            || plain_name.contains(|c: char| matches!(c, '/' | '@' | 'A'..='Z'))
             || plain_name.ends_with(".exe")
             || plain_name.ends_with(".cmd");
         self.respell(&program, &mut invocation.args, &state);

@@ -76,6 +76,8 @@ impl Analyzer<'_> {
             }
             items.push(Arg::one(Value::default()));
         }
+        // Before the loop, whose early passes keep no parts.
+        self.flush(span);
         let mut values: Vec<Value> = items.iter().flat_map(|item| self.item_values(item, &state)).collect();
         let turn = |analyzer: &mut Self, values: Choices, mut state: State| {
             analyzer.assign(name, Variable::scalar(values), span, &mut state);

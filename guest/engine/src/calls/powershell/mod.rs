@@ -145,6 +145,9 @@ impl Follower<'_> {
         let word = word.replace('\\', "/");
         let in_home = ["$HOME", "$home", "$env:USERPROFILE"].iter().find_map(|home| word.strip_prefix(home));
         let word = in_home.map_or(word.clone(), |rest| format!("~{rest}"));
+        if matches!(word.as_bytes(), [_, b':', b'/']) {
+            return vec![Value::text("/")];
+        }
         if word.contains([':', '$']) {
             return vec![Value::unknown()];
         }

@@ -79,11 +79,11 @@ fn pieces(text: &str) -> impl Iterator<Item = &str> {
     line.split(['=', ':', ',', '@', '#', ' ', '<', '>']).filter(|piece| looks_like_path(piece))
 }
 
-/// Short strings that are a path, or a command with one.
+/// Short strings that are a path or a command with one, and a dot command such as SQLite's `.read FILE`.
 fn paths_in_code(code: &str) -> impl Iterator<Item = &str> {
     let strings = code
         .split(['"', '\'', '`'])
-        .skip(1)
+        .skip(usize::from(!code.starts_with('.')))
         .filter(|text| text.len() < 256 && !text.contains(|c| "(){};,\n".contains(c)));
     strings
         .filter(|text| text.matches(' ').count() <= 2)

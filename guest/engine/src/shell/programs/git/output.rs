@@ -2,8 +2,10 @@
 
 use crate::paths;
 use crate::paths::extent::Spot;
+use crate::paths::git;
 use crate::shell::Analyzer;
 use crate::shell::choices::Choices;
+use crate::shell::choices::MOST_CHOICES;
 use crate::shell::state::State;
 use crate::shell::streams::Stream;
 use crate::text::is_among;
@@ -22,15 +24,47 @@ impl Analyzer<'_> {
             (Prints::RepositoryRoot, Some(roots)) if reading.operands.is_empty() => {
                 Stream::line(&if self.is_in_checkout(state) { roots } else { roots.or_empty() })
             }
-            (Prints::RepositoryPaths, Some(roots)) => Stream::Paths {
-                lines: Choices::one(Value::with_holes(format!("{}/{}", hole::DEEP, hole::NAME))),
-                cwd: roots,
-            },
+            (Prints::RepositoryPaths, Some(roots)) => self.all_tracked(roots),
             _ if let Some(line) = log_line(reading) => Stream::Lines(Choices::one(line)),
+            (Prints::Paths, _) if reading.operands.is_empty() && !reading.has("-o") => {
+                self.all_tracked(state.cwd.clone())
+            }
             (Prints::Paths, _) => tracked_paths(reading, state),
             (Prints::Word, _) if prints_operands => Stream::Lines(Choices::hole(hole::REF)),
             _ => self.output_of(reading, args, state),
         }
+    }
+
+    /// Paths from `folder` that git tracks. They leave out `.git`, and hidden files that it does not track.
+    fn all_tracked(&self, folder: Choices) -> Stream {
+        let everything = || Choices::one(Value::with_holes(format!("{}/{}", hole::DEEP, hole::NAME)));
+        Stream::Paths { lines: self.tracked_patterns(&folder).unwrap_or_else(everything), cwd: folder }
+    }
+
+    fn tracked_patterns(&self, folder: &Choices) -> Option<Choices> {
+        // An earlier command may have added to the index.
+        if self.disturbed.created || self.context.is_remote {
+            return None;
+        }
+        let tracked = git::tracked(&self.view.resolve(folder.only()?.exact()?)?, self.view)?;
+        self.view.spend(tracked.len());
+        let mut patterns = vec![hole::STAR.to_string(), format!("{}/{}/{}", hole::STAR, hole::DEEP, hole::STAR)];
+        for file in &tracked {
+            let pattern = match (file.split_once('/'), paths::file_name(file)) {
+                _ if hole::first(file).is_some() => return None,
+                (Some((top, _)), _) if top.starts_with('.') => format!("{top}/{}/{}", hole::DEEP, hole::NAME),
+                // As a pattern, so that it is not taken for a line that is sure to come.
+                (_, name) if name.starts_with('.') => format!("{}/{name}", hole::DEEP),
+                _ => continue,
+            };
+            if !patterns.contains(&pattern) {
+                patterns.push(pattern);
+            }
+            if patterns.len() > MOST_CHOICES {
+                return None;
+            }
+        }
+        Some(Choices::of(patterns.into_iter().map(Value::with_holes)))
     }
 
     fn is_in_checkout(&self, state: &State) -> bool {
