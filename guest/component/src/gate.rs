@@ -32,6 +32,14 @@ impl gate::Guest for Component {
         gate::Decision { log, ..lower(&escalated, request.session_id) }
     }
 
+    fn judge(request: Vec<u8>) -> String {
+        let conclude = |request: Request| {
+            with_engine(|engine, disk| engine.conclude(&request, disk))
+                .unwrap_or_else(|cause| failure(&request, request.permission_mode, &cause))
+        };
+        parse(request).map_or_else(|refusal| *refusal, conclude).to_json()
+    }
+
     fn failed(request: Vec<u8>, cause: String) -> gate::Decision {
         let Ok(request) = Request::outline(&request).map(|outline| outline.with_input(Value::Null)) else {
             // Reading the settings may be what failed, so a host's last resort is an empty request.

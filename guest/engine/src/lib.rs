@@ -120,6 +120,12 @@ impl Engine {
         self.judge_with(request, disk, &[])
     }
 
+    /// The last word on `request`, where no hook or classifier can answer an ask.
+    pub fn conclude(&self, request: &Request, disk: &dyn Disk) -> Decision {
+        let decision = self.judge(request, disk);
+        if self.never_asks(self.mode(request)) { decision.unasked() } else { decision }
+    }
+
     /// As [`Engine::judge`], as if the allow rules `extra` were in the settings.
     pub fn judge_with(&self, request: &Request, disk: &dyn Disk, extra: &[Rule]) -> Decision {
         let mut decision = judge::decide(self, request, disk, extra);

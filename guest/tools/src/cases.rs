@@ -116,8 +116,7 @@ impl Case {
         let Self { id, why, mode, cwd, tool_name, tool_input, expect, code, .. } = self;
         let cwd = Some(paths::normalize(&paths::join(&engine.places.project.name, cwd.as_deref().unwrap_or("."))));
         let request = Request { tool_name, tool_input, cwd, permission_mode: mode, ..Request::default() };
-        let decision = engine.judge(&request, disk);
-        let decision = if engine.never_asks(engine.mode(&request)) { decision.unasked() } else { decision };
+        let decision = engine.conclude(&request, disk);
         let passed = expect.contains(&decision.verdict) && code.is_none_or(|code| code == decision.code);
         Outcome { id: id.as_ref().map(text_of), why, call: crate::summary(&request), expect, code, passed, decision }
     }

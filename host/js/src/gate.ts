@@ -40,8 +40,8 @@ export class Gate {
    * nobody can be asked. Deciding changes nothing; see {@link record}.
    */
   async check(request: Json<T.ToolRequest>, { signal }: CheckOptions = {}): Promise<T.Decision> {
-    const answer = this.#runner.answer(this.#latest, request, signal, {
-      judge: ({ gate }, bytes) => gate.decide(bytes),
+    const answer = this.#runner.answer<{ json: string; outcome?: T.Outcome }>(this.#latest, request, signal, {
+      judge: ({ gate }, bytes) => (this.#setup.escalates ? gate.decide(bytes) : { json: gate.judge(bytes) }),
       failed: ({ gate }, bytes, cause) => gate.failed(bytes, cause),
     });
     try {

@@ -10,6 +10,8 @@ export interface Setup {
   /** The argument of `gate.configure`, given the names of the variables that the engine reads. */
   config(variables: string[]): string;
   watch: boolean;
+  /** Whether an ask may go to hooks or to the classifier. */
+  escalates: boolean;
   runHook: HookRunner;
   callModel: ModelClient;
   classifierTimeoutMs: number;
@@ -49,6 +51,7 @@ export function setUp(options: GateOptions, held: HeldRules, platform: Platform)
   return {
     config: (names) => JSON.stringify({ ...config, env: Object.fromEntries(names.map((name) => [name, env[name]])) }),
     watch: watch && !rest.disk,
+    escalates: config.hooks || config.classify,
     runHook: typeof hooks === "function" ? hooks : platform.runHook,
     callModel:
       typeof classify === "function"
