@@ -1,12 +1,8 @@
 //! Compiles `data/*.toml` into one blob and a sorted index, so that a call decodes only what it uses.
 
-#[allow(dead_code)]
-#[path = "src/description.rs"]
-mod description;
-
-use description::Description;
 use std::collections::BTreeMap;
 use std::{env, fs, path::Path};
+use toolgate_description::{self as description, Description};
 
 fn main() {
     println!("cargo::rerun-if-changed=data");
@@ -23,7 +19,7 @@ fn main() {
     let (mut blob, mut offsets) = (Vec::new(), Vec::new());
     for (name, description) in &descriptions {
         offsets.push(blob.len());
-        blob.extend(postcard::to_allocvec(&(sorted.binary_search(&name).unwrap(), description)).unwrap());
+        blob.extend(description::encode(sorted.binary_search(&name).unwrap(), description));
     }
     let (mut names, mut index) = (String::new(), String::new());
     for (name, at) in &rows {

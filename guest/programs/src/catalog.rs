@@ -1,9 +1,9 @@
 //! Finds a description by name, among the built-in ones and those that a user added.
 
-use crate::description::{self, Danger, Description, Does};
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use toolgate_description::{self as description, Danger, Description, Does};
 
 // `NAMES` holds every name, in order. `INDEX` has a `Row` for each.
 include!(concat!(env!("OUT_DIR"), "/index.rs"));
@@ -50,7 +50,7 @@ fn built_in_subcommands(name: &str) -> impl Iterator<Item = &'static str> {
 
 fn decode(row: usize) -> Rc<Entry> {
     let bytes = &DESCRIPTIONS[INDEX[row].1 as usize..];
-    let (own_row, description) = postcard::from_bytes(bytes).expect("the build script encoded it");
+    let (own_row, description) = description::decode(bytes).expect("the build script encoded it");
     let name = name_at(own_row);
     Rc::new(Entry { name: name.to_owned(), description, has_subcommands: built_in_subcommands(name).next().is_some() })
 }
@@ -60,6 +60,9 @@ impl Catalog {
     pub fn add(&mut self, toml: &str) -> Result<(), String> {
         let file = description::parse(toml)?;
         for (name, description) in &file {
+            // A command's name is looked up in lower case, and its subcommands as they are.
+            let (program, subcommands) = name.split_at(name.find(' ').unwrap_or(name.len()));
+            let name = &(program.to_ascii_lowercase() + subcommands);
             let mut parent = name.as_str();
             while let Some((above, _)) = parent.rsplit_once(' ') {
                 parent = above;

@@ -1,8 +1,8 @@
 //! Looks an option's spelling up in the descriptions that are in scope.
 
 use crate::catalog::{Catalog, Entry};
-use crate::description::{Role, When};
 use std::rc::Rc;
+use toolgate_description::{Role, When};
 
 /// An option as a description lists it.
 pub(crate) struct Listed<'a> {

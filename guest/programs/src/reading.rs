@@ -1,9 +1,9 @@
 //! Splits a command's arguments into subcommands, options and operands, as the program would.
 
 use crate::catalog::{Catalog, Entry};
-use crate::description::{Danger, Does, Prints, Role, Syntax, Walk};
 use crate::options::{Listed, Scope};
 use std::rc::Rc;
+use toolgate_description::{Danger, Does, Prints, Role, Syntax, Walk};
 use toolgate_value::{Arg, Value, hole};
 
 /// An option that was given.

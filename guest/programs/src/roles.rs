@@ -1,7 +1,7 @@
 //! Applies a description's `when` clauses, and gives each operand its role.
 
-use crate::description::{Description, Does, Prints, Role, When};
 use crate::reading::{Given, Reader, Use};
+use toolgate_description::{Description, Does, Prints, Role, When};
 use toolgate_value::{Arg, Value, hole, wildcard};
 
 /// Whether a condition holds. Unknown text can leave it open.

@@ -1,7 +1,7 @@
 //! Runs the examples in every description, and checks what the format cannot.
 
 use std::collections::{BTreeMap, BTreeSet};
-use toolgate_programs::description::{self, Description};
+use toolgate_description::{self as description, Description};
 use toolgate_programs::{Catalog, Does, Prints, Role, Walk};
 use toolgate_value::{Arg, Value};
 

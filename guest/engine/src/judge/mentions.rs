@@ -12,7 +12,7 @@ use toolgate_value::{Arg, Value, hole};
 const MOST_MENTIONS: usize = 256;
 
 /// What may stand before a command's name, in a shell or in another program's escape to one.
-const RESERVED: &str = "if then elif else do while until time { .shell .system";
+const RESERVED: &str = "if then elif else do while until time { shell .shell .system";
 
 /// Calls with which other languages start a program.
 const STARTERS: [&str; 7] = ["system", "exec", "spawn", "popen", "Popen", "subprocess", "passthru"];
@@ -98,8 +98,8 @@ impl Search<'_> {
         let language = part.reading.name.as_str();
         let input = part.input.as_ref().filter(|_| part.reading.stdin == Some(Role::Code));
         for code in part.reading.uses_of(Role::Code).map(|used| &used.value).chain(input).map(Value::as_str) {
-            // Editors and database clients escape to a shell with `!`, `\!` or `.shell`.
-            if language == "pwsh" || is_among(code, "!* \\!* .shell* .system*") {
+            // Editors, debuggers and database clients escape to a shell with `!`, `\!`, `.shell` or `shell`.
+            if language == "pwsh" || is_among(code, "!* \\!* .shell* .system* shell*") {
                 self.shell_text(code);
             }
             if STARTERS.iter().any(|call| code.contains(call)) {

@@ -56,6 +56,7 @@ pub(super) fn of(part: &Part) -> Vec<Vec<&str>> {
     let operands = || reading.operands.iter().map(|at| part.args[*at].value.as_str());
     match reading.name.as_str() {
         "git push" => commands.extend(push(&rest)),
+        "git for-each-repo" => commands.push(["git"].into_iter().chain(operands()).collect()),
         "kill" => commands.extend(kill(&rest)),
         "yarn" if rest.is_empty() => commands.push(vec!["yarn", "install"]),
         name if program == "kubectl" => commands.extend(kubectl(name, &rest)),

@@ -5,7 +5,7 @@ use crate::part::{Need, Part, program_name, system_name};
 use crate::shell::choices::Choices;
 use crate::shell::state::{Exit, State, Variable};
 use crate::shell::{Analyzer, variable_names};
-use crate::text::shorten;
+use crate::text::{is_among, shorten};
 use toolgate_syntax::ast::Span;
 use toolgate_value::{Arg, Value, hole};
 
@@ -140,6 +140,8 @@ impl Analyzer<'_> {
         if part.need >= Need::Rule {
             let may_remove = part.need > Need::Rule || !part.reading.name.starts_with("git ");
             self.disturbed.created = true;
+            // What is cloned or unpacked may hold a folder that git takes for a repository.
+            self.disturbed.repository |= is_among(&part.reading.name, "*clone *submodule* tar unzip 7z*");
             self.disturbed.removed |= may_remove;
             self.disturbed.removed_folder |= may_remove;
         }

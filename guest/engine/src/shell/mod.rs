@@ -72,7 +72,7 @@ struct Context {
     is_remote: bool,
 }
 
-/// What earlier parts may have done to the disk, so that a look at it now may mislead.
+/// What earlier parts may have done, so that a look at the disk now may mislead.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Disturbance {
     created: bool,
@@ -85,6 +85,8 @@ struct Disturbance {
     repository: bool,
     /// More files in git's index.
     staged: bool,
+    /// A glob that matches nothing may be dropped.
+    nullglob: bool,
 }
 
 /// What a call has too much of.

@@ -7,7 +7,7 @@ use crate::shell::Analyzer;
 use crate::shell::state::State;
 use crate::shell::streams::Stream;
 use toolgate_languages::Findings;
-use toolgate_programs::{Reading, Role};
+use toolgate_programs::{Reading, Role, Use};
 use toolgate_syntax::ast::Span;
 use toolgate_value::Value;
 
@@ -16,7 +16,12 @@ type Scanner = fn(&str) -> Findings;
 impl Analyzer<'_> {
     /// `jq -f FILE` is as harmless as the filter in that file.
     fn follow_filter_files(&mut self, reading: &Reading, state: &State) {
-        for file in reading.values("-f") {
+        for given in reading.options.iter().filter(|given| given.name == "-f") {
+            // `-f` only says that the first operand is a file, so what is attached to it is more options.
+            let is_next_word = |used: &&Use| !used.operand && used.index == given.index + 1;
+            let Some(Use { value: file, .. }) = reading.uses.iter().find(is_next_word) else {
+                return self.check(Code::JqSystem);
+            };
             let spots = self
                 .spots(file, &state.cwd)
                 .filter(|_| !self.disturbed.created && !file.as_str().starts_with("/dev/") && file.as_str() != "-");

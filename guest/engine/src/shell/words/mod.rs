@@ -96,6 +96,9 @@ impl Analyzer<'_> {
                     .split([mark::BREAK])
                     .for_each(|field| push_field(field, &mut list));
             }
+            if self.disturbed.nullglob && list.iter().any(|arg| arg.many && arg.value.has_glob()) {
+                lists.push(list.iter().filter(|arg| !(arg.many && arg.value.has_glob())).cloned().collect());
+            }
             if !lists.contains(&list) {
                 lists.push(list);
             }

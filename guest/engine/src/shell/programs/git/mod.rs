@@ -87,7 +87,7 @@ impl Analyzer<'_> {
                     Some(Value::text(&found.root))
                 }
                 // With no repository there is no configuration to run, and git only complains.
-                Discovery::None if !self.disturbed.created => Some(Value::text(&spot.real)),
+                Discovery::None if is_settled => Some(Value::text(&spot.real)),
                 _ => None,
             }
         });

@@ -1,4 +1,4 @@
-//! The description format, as `docs/programs.md` gives it. The build script shares this file.
+//! The description format, as `docs/programs.md` gives it, and its compiled form.
 
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -231,4 +231,14 @@ pub fn names<'a>(name: &'a str, description: &'a Description) -> impl Iterator<I
     let parent = name.rfind(' ').map_or("", |space| &name[..=space]);
     let aliases = description.aliases.split_whitespace().map(move |alias| format!("{parent}{alias}"));
     std::iter::once(name.to_owned()).chain(aliases)
+}
+
+/// A description with a number, in the form that is quickest to read.
+pub fn encode(number: usize, description: &Description) -> Vec<u8> {
+    postcard::to_allocvec(&(number, description)).expect("a description has no map of unknown length")
+}
+
+/// Reads what [`encode`] gave, from the start of `bytes`.
+pub fn decode(bytes: &[u8]) -> Option<(usize, Description)> {
+    postcard::from_bytes(bytes).ok()
 }
