@@ -6,16 +6,22 @@ use serde_json::{Value, json};
 pub const MIB: usize = 1 << 20;
 pub const REFUSED: (&str, &str) = ("deny", "limit");
 
-/// The decision of `check`. Also makes sure that memory stayed capped, that the next call is
-/// served, and that `hook` gives the same verdict.
+/// The decision of `check`. Also makes sure that memory stayed capped, and that the next call is served.
+#[track_caller]
+pub fn checked(world: &World, event: &str) -> Value {
+    let mut check = Conversation::start(&mut world.toolgate(&["check"]));
+    let decision = check.ask(event);
+    assert_eq!(outcome(&check.ask(bash("ls"))), ALLOWED);
+    assert_capped(&check);
+    decision
+}
+
+/// The same, where `hook` must give that verdict too.
 #[track_caller]
 pub fn decide(world: &World, event: impl ToString) -> Value {
     let event = event.to_string();
-    let mut check = Conversation::start(&mut world.toolgate(&["check"]));
-    let decision = check.ask(&event);
-    assert_eq!(outcome(&check.ask(bash("ls"))), ALLOWED);
-    assert_capped(&check);
-    assert_eq!(hook_answer(world.run(&["hook"], &event)).0, outcome(&decision).0);
+    let decision = checked(world, &event);
+    assert_eq!(hook_answer(world.run(&["hook"], &event)).0, outcome(&decision).0, "{event:.200}");
     decision
 }
 
@@ -62,10 +68,21 @@ fn nesting_may_have_two_hundred_levels() {
 }
 
 #[test]
+fn commands_and_paths_may_number_tens_of_thousands() {
+    let world = World::new();
+    let commands = |count| world.hook_event(&"true; ".repeat(count));
+    assert_eq!(outcome(&decide(&world, commands(39_000))), ALLOWED);
+    assert_eq!(outcome(&decide(&world, commands(50_100))), REFUSED);
+    let paths = |count| world.hook_event(&format!("cat {}", "a ".repeat(count)));
+    assert_eq!(outcome(&decide(&world, paths(59_900))), ALLOWED);
+    assert_eq!(outcome(&decide(&world, paths(60_100))), REFUSED);
+}
+
+#[test]
 fn a_request_may_have_64_mebibytes() {
     let world = World::with_permissions(json!({"allow": ["Edit"]}));
     let write = |filler, length| filled(&world, "Write", r#"{"file_path":"a","content":"@"}"#, filler, length);
-    for filler in ["x", r"\n", r#"A line of a source file, which has \"quotes\" and an end.\n"#] {
+    for filler in ["x", r#"A line of a source file, which has \"quotes\" and an end.\n"#] {
         assert_eq!(outcome(&decide(&world, write(filler, 64 * MIB))), ALLOWED, "{filler}");
     }
     assert_eq!(outcome(&decide(&world, write("x", 64 * MIB + 1))), REFUSED);

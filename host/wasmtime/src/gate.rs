@@ -8,7 +8,7 @@ use wasmtime::Store;
 /// WebAssembly memory never shrinks, so an instance that served more bytes than this is replaced.
 const LARGE_REQUEST: usize = 256 << 10;
 /// For wording a failure, which may follow a call that used up its own time.
-const TIME_AFTER_FAULT: Duration = Duration::from_millis(300);
+const TIME_AFTER_FAULT: Duration = Duration::from_millis(200);
 
 /// Judges the tool calls of one project. It can move between threads, and serves one call at a time.
 pub struct Gate {
