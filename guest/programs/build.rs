@@ -1,25 +1,25 @@
-//! Compiles `data/*.toml` into one blob and a sorted index, so that a call decodes only what it uses.
+//! Compiles `data/*.toml` into lines of JSON and a sorted index, so that a call decodes only what it uses.
 
 use std::collections::BTreeMap;
 use std::{env, fs, path::Path};
-use toolgate_description::{self as description, Description};
+use toolgate_description::{self as description, Table};
 
 fn main() {
     println!("cargo::rerun-if-changed=data");
-    let descriptions = read_all();
+    let tables = read_all();
 
     // Each name and alias, with the position of its description.
     let mut rows = BTreeMap::new();
-    for (at, (name, description)) in descriptions.iter().enumerate() {
+    for (at, Table { name, description, .. }) in tables.iter().enumerate() {
         for full_name in description::names(name, description) {
             assert!(rows.insert(full_name.clone(), at).is_none(), "`{full_name}` is described twice");
         }
     }
     let sorted: Vec<_> = rows.keys().collect();
-    let (mut blob, mut offsets) = (Vec::new(), Vec::new());
-    for (name, description) in &descriptions {
-        offsets.push(blob.len());
-        blob.extend(description::encode(sorted.binary_search(&name).unwrap(), description));
+    let (mut lines, mut offsets) = (String::new(), Vec::new());
+    for Table { name, json, .. } in &tables {
+        offsets.push(lines.len());
+        lines += &format!("{} {json}\n", sorted.binary_search(&name).unwrap());
     }
     let (mut names, mut index) = (String::new(), String::new());
     for (name, at) in &rows {
@@ -30,11 +30,11 @@ fn main() {
     let out = env::var("OUT_DIR").unwrap();
     let source = format!("static NAMES: &str = {names:?};\nstatic INDEX: &[Row] = &[{index}];\n");
     fs::write(Path::new(&out).join("index.rs"), source).unwrap();
-    fs::write(Path::new(&out).join("descriptions.bin"), blob).unwrap();
+    fs::write(Path::new(&out).join("descriptions.txt"), lines).unwrap();
 }
 
 /// Every description, without its examples and its layout.
-fn read_all() -> Vec<(String, Description)> {
+fn read_all() -> Vec<Table> {
     let mut files: Vec<_> = fs::read_dir("data").unwrap().map(|entry| entry.unwrap().path()).collect();
     files.retain(|file| file.extension().is_some_and(|extension| extension == "toml"));
     files.sort();
@@ -44,10 +44,15 @@ fn read_all() -> Vec<(String, Description)> {
         let descriptions = description::parse(&fs::read_to_string(&file).unwrap());
         all.extend(descriptions.unwrap_or_else(|error| panic!("{}: {error}", file.display())));
     }
-    for (_, description) in &mut all {
-        description.examples.clear();
-        for spellings in description.options.values_mut() {
-            *spellings = spellings.split_whitespace().collect::<Vec<_>>().join(" ");
+    for Table { json, .. } in &mut all {
+        json.as_object_mut().unwrap().remove("examples");
+        for spellings in json
+            .get_mut("options")
+            .and_then(|options| options.as_object_mut())
+            .into_iter()
+            .flat_map(|options| options.values_mut())
+        {
+            *spellings = spellings.as_str().unwrap().split_whitespace().collect::<Vec<_>>().join(" ").into();
         }
     }
     all

@@ -1,10 +1,14 @@
-//! The description format, as `docs/programs.md` gives it, and its compiled form.
+//! The description format, as `docs/programs.md` gives it.
 
-use serde::{Deserialize, Serialize};
+mod file;
+
+pub use file::{Table, parse};
+
+use serde::Deserialize;
 use std::collections::BTreeMap;
 
 /// What kind of thing a call does. Ordered from mild to strict.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Does {
     /// Nothing but what its arguments' roles say, none of them a change.
@@ -33,7 +37,7 @@ pub enum Does {
 }
 
 /// Why a rule for the whole program is a bad idea.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Danger {
     /// It runs whatever code or script it is handed.
@@ -43,7 +47,7 @@ pub enum Danger {
 }
 
 /// How options are spelled.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Syntax {
     /// Bundled short options, abbreviated long ones, options after operands.
@@ -64,7 +68,7 @@ pub enum Syntax {
 }
 
 /// Which files below a folder operand are touched.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Walk {
     #[default]
@@ -79,7 +83,7 @@ pub enum Walk {
 }
 
 /// What standard output holds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Prints {
     #[default]
@@ -105,7 +109,7 @@ pub enum Prints {
 }
 
 /// What an argument means to the program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
     Flag,
@@ -151,7 +155,7 @@ impl Role {
 }
 
 /// One program, or one subcommand of it.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Description {
     pub aliases: String,
@@ -186,8 +190,16 @@ pub struct Description {
     pub examples: Vec<(String, String)>,
 }
 
+impl Description {
+    /// Reads the JSON form of a [`Table`]. The error has no place in it.
+    pub fn from_json(json: &str) -> Result<Self, String> {
+        serde_json::from_str(json)
+            .map_err(|error| error.to_string().split(" at line ").next().unwrap_or_default().to_owned())
+    }
+}
+
 /// What is different when certain options or operands are given.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct When {
     pub any: String,
@@ -210,35 +222,9 @@ pub struct When {
     pub prints_with: String,
 }
 
-/// Reads a file of descriptions, by name.
-pub fn parse(text: &str) -> Result<BTreeMap<String, Description>, String> {
-    let file: BTreeMap<String, Description> = toml::from_str(text).map_err(|error| {
-        let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
-        format!("line {line}: {}", error.message())
-    })?;
-    for (name, description) in &file {
-        let operands = description.when.iter().map(|when| &when.operands).chain([&description.operands]).flatten();
-        let mut roles = operands.chain(description.options.keys()).flat_map(|roles| roles.split_whitespace());
-        if let Some(role) = roles.find(|role| *role != "--" && Role::named(role.trim_end_matches('*')).is_none()) {
-            return Err(format!("`{name}` has an unknown role `{role}`"));
-        }
-    }
-    Ok(file)
-}
-
 /// Every full name of the description called `name`: its own, then its aliases.
 pub fn names<'a>(name: &'a str, description: &'a Description) -> impl Iterator<Item = String> + 'a {
     let parent = name.rfind(' ').map_or("", |space| &name[..=space]);
     let aliases = description.aliases.split_whitespace().map(move |alias| format!("{parent}{alias}"));
     std::iter::once(name.to_owned()).chain(aliases)
-}
-
-/// A description with a number, in the form that is quickest to read.
-pub fn encode(number: usize, description: &Description) -> Vec<u8> {
-    postcard::to_allocvec(&(number, description)).expect("a description has no map of unknown length")
-}
-
-/// Reads what [`encode`] gave, from the start of `bytes`.
-pub fn decode(bytes: &[u8]) -> Option<(usize, Description)> {
-    postcard::from_bytes(bytes).ok()
 }

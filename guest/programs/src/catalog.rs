@@ -3,11 +3,12 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use toolgate_description::{self as description, Danger, Description, Does};
+use toolgate_description::{self as description, Danger, Description, Does, Table};
 
 // `NAMES` holds every name, in order. `INDEX` has a `Row` for each.
 include!(concat!(env!("OUT_DIR"), "/index.rs"));
-static DESCRIPTIONS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptions.bin"));
+/// A line for each: the row of its own name, a space, and its JSON.
+static DESCRIPTIONS: &str = include_str!(concat!(env!("OUT_DIR"), "/descriptions.txt"));
 
 /// Where a name ends in `NAMES`, which is where the next begins, and its offset in `DESCRIPTIONS`.
 struct Row(u32, u32);
@@ -48,18 +49,16 @@ fn built_in_subcommands(name: &str) -> impl Iterator<Item = &'static str> {
     (first_row_from(&prefix)..INDEX.len()).map(name_at).take_while(move |name| name.starts_with(&prefix))
 }
 
-fn decode(row: usize) -> Rc<Entry> {
-    let bytes = &DESCRIPTIONS[INDEX[row].1 as usize..];
-    let (own_row, description) = description::decode(bytes).expect("the build script encoded it");
-    let name = name_at(own_row);
-    Rc::new(Entry { name: name.to_owned(), description, has_subcommands: built_in_subcommands(name).next().is_some() })
+fn decode(row: usize) -> Option<Entry> {
+    let (own_row, json) = DESCRIPTIONS[INDEX[row].1 as usize..].lines().next()?.split_once(' ')?;
+    let (name, description) = (name_at(own_row.parse().ok()?), Description::from_json(json).ok()?);
+    Some(Entry { name: name.to_owned(), description, has_subcommands: built_in_subcommands(name).next().is_some() })
 }
 
 impl Catalog {
     /// Adds a file of descriptions. Each replaces an earlier one of the same name.
     pub fn add(&mut self, toml: &str) -> Result<(), String> {
-        let file = description::parse(toml)?;
-        for (name, description) in &file {
+        for Table { name, description, .. } in description::parse(toml)? {
             // A command's name is looked up in lower case, and its subcommands as they are.
             let (program, subcommands) = name.split_at(name.find(' ').unwrap_or(name.len()));
             let name = &(program.to_ascii_lowercase() + subcommands);
@@ -69,7 +68,7 @@ impl Catalog {
                 let description = self.get(parent).map(|entry| entry.description.clone()).unwrap_or_default();
                 self.insert(parent, description, true);
             }
-            self.insert(name, description.clone(), self.get(name).is_some_and(|entry| entry.has_subcommands));
+            self.insert(name, description, self.get(name).is_some_and(|entry| entry.has_subcommands));
         }
         Ok(())
     }
@@ -82,7 +81,8 @@ impl Catalog {
     pub(crate) fn get(&self, name: &str) -> Option<&Rc<Entry>> {
         self.added.get(name).or_else(|| {
             let row = first_row_from(name);
-            (row < INDEX.len() && name_at(row) == name).then(|| self.built_in[row].get_or_init(|| decode(row)))
+            let decoded = || Rc::new(decode(row).expect("the build script checked it"));
+            (row < INDEX.len() && name_at(row) == name).then(|| self.built_in[row].get_or_init(decoded))
         })
     }
 

@@ -9,7 +9,8 @@ fn descriptions() -> BTreeMap<String, Description> {
     let files =
         std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/data")).unwrap().map(|entry| entry.unwrap().path());
     let files = files.filter(|file| file.extension().is_some_and(|extension| extension == "toml"));
-    files.flat_map(|file| description::parse(&std::fs::read_to_string(file).unwrap()).unwrap()).collect()
+    let tables = files.flat_map(|file| description::parse(&std::fs::read_to_string(file).unwrap()).unwrap());
+    tables.map(|table| (table.name, table.description)).collect()
 }
 
 fn kebab(name: impl std::fmt::Debug) -> String {
@@ -90,4 +91,19 @@ fn an_added_description_extends_a_built_in_program() {
     assert_eq!(summary(&catalog, "ours a"), ["look", "read:a"]);
     assert_eq!(summary(&catalog, "sort mine"), ["look"]);
     assert_eq!(catalog.add("[x]\noperands = 'raed'").unwrap_err(), "`x` has an unknown role `raed`");
+}
+
+#[test]
+fn an_added_name_may_have_capitals() {
+    let mut catalog = Catalog::default();
+    catalog.add("[MyTool]\ndoes = 'look'").unwrap();
+    assert_eq!(summary(&catalog, "mytool"), ["look"]);
+}
+
+#[test]
+fn a_fault_in_an_added_file_is_placed() {
+    let error = |toml| Catalog::default().add(toml).unwrap_err();
+    assert!(error("[a]\n\n[b]\ndose = 'look'").starts_with("line 3: in `b`, unknown field `dose`"));
+    assert!(error("[a]\ndoes = 1.5").starts_with("line 1: in `a`, "));
+    assert!(error("[a]\ndoes = ").starts_with("line 2: "));
 }

@@ -93,12 +93,10 @@ pub(crate) fn local_file(url: &str) -> Option<Value> {
 /// Adds the strings in `value`, the field `name`, that may be a path or an address.
 fn places_in<'j>(name: &str, value: &'j Json, found: &mut Vec<&'j str>) {
     const MOST: usize = 256;
+    let is_short = |text: &str| text.len() < 4096 && !text.contains('\n');
+    let may_be_place = |text: &str| text.contains(['/', '.']) || is_among(name, "*path* *Path* *dir* *folder*");
     match value {
-        Json::String(text) if found.len() < MOST && text.len() < 4096 && !text.contains('\n') => {
-            if text.contains(['/', '.']) || is_among(name, "*path* *Path* *dir* *folder*") {
-                found.push(text);
-            }
-        }
+        Json::String(text) if found.len() < MOST && is_short(text) && may_be_place(text) => found.push(text),
         Json::Array(items) => items.iter().for_each(|item| places_in(name, item, found)),
         Json::Object(fields) => fields.iter().for_each(|(name, field)| places_in(name, field, found)),
         _ => {}

@@ -86,7 +86,7 @@ pub(super) fn parse<'t>(name: &str, text: &'t str) -> Result<Content<'t>, Proble
             ("permissions", ast::Value::NullKeyword(_)) => continue,
             ("permissions", other) => return Err(wrong(&other, "`permissions` is not an object".into())),
             (key, value) => {
-                content.json.insert(key.to_owned(), value.into());
+                content.json.insert(key.to_owned(), to_json(value));
                 continue;
             }
         };
@@ -96,7 +96,7 @@ pub(super) fn parse<'t>(name: &str, text: &'t str) -> Result<Content<'t>, Proble
             let key = property.name.as_str();
             let Some(kind) = [Verdict::Allow, Verdict::Ask, Verdict::Deny].into_iter().find(|kind| kind.name() == key)
             else {
-                rest.insert(key.to_owned(), property.value.into());
+                rest.insert(key.to_owned(), to_json(property.value));
                 continue;
             };
             if kind == Verdict::Allow {
@@ -123,4 +123,22 @@ pub(super) fn parse<'t>(name: &str, text: &'t str) -> Result<Content<'t>, Proble
         content.json.insert("permissions".into(), rest.into());
     }
     Ok(content)
+}
+
+/// The parser's own conversion would bring a second reader of decimal numbers into the component.
+fn to_json(value: ast::Value) -> Value {
+    match value {
+        ast::Value::StringLit(text) => text.value.into(),
+        ast::Value::NumberLit(number) => serde_json::from_str(number.value).unwrap_or_else(|_| number.value.into()),
+        ast::Value::BooleanLit(truth) => truth.value.into(),
+        ast::Value::NullKeyword(_) => Value::Null,
+        ast::Value::Array(list) => list.elements.into_iter().map(to_json).collect(),
+        ast::Value::Object(object) => {
+            let mut fields = Map::new();
+            for property in object.properties {
+                fields.insert(property.name.into_string(), to_json(property.value));
+            }
+            fields.into()
+        }
+    }
 }

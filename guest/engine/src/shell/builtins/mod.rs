@@ -109,7 +109,8 @@ impl Analyzer<'_> {
         if is_among(name, ZSH_BUILTINS) {
             return self.lose_track(Code::ZshBuiltin);
         }
-        if !is_among(name, UNFOLLOWED) && !(name == "wait" && self.parts[at].reading.has("-p")) {
+        let assigns = name == "wait" && self.parts[at].reading.has("-p");
+        if !is_among(name, UNFOLLOWED) && !assigns {
             return;
         }
         let words = || args.iter().map(|arg| arg.value.as_str());
