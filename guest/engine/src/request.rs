@@ -8,10 +8,10 @@ use serde_json::{Map, Value};
 use std::collections::BTreeMap;
 
 /// The largest request, in bytes.
-pub const REQUEST_LIMIT: usize = 64 << 20;
+const REQUEST_LIMIT: usize = 64 << 20;
 /// The most that a request may hold beside the tool's input, in bytes.
 const FIELDS_LIMIT: usize = 1 << 20;
-/// The most values in a tool's input. Each takes far more memory than its text.
+/// The most values in a request. Each takes far more memory than its text.
 const VALUES_LIMIT: usize = 1_000_000;
 /// A longer input is decoded field by field, and a longer string piece by piece.
 const PIECE: usize = 1 << 20;
@@ -52,25 +52,19 @@ impl<'j> Request<&'j RawValue> {
             id: Option<Value>,
         }
 
-        if json.len() > REQUEST_LIMIT {
-            return Err(too_large("The request is larger than 64 MiB."));
-        }
+        check_size(json)?;
         let json = json.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(json);
         if !json.trim_ascii_start().starts_with(b"{") {
             return Err(invalid("it is not a JSON object"));
         }
-        if json.len() > FIELDS_LIMIT
-            && let Ok(fields) = fields_of(json)
-        {
-            let beside = fields.iter().filter(|(name, _)| *name != "tool_input");
-            if beside.map(|(_, text)| text.get().len()).sum::<usize>() > FIELDS_LIMIT {
-                return Err(too_large("The fields beside `tool_input` are larger than 1 MiB."));
-            }
-        }
-        serde_json::from_slice(json).map_err(|error| {
+        let request: Self = serde_json::from_slice(json).map_err(|error| {
             let id = serde_json::from_slice::<Id>(json).ok().and_then(|request| request.id);
-            Decision { id, ..*invalid(error) }.into()
-        })
+            Decision { id, ..*invalid(error) }
+        })?;
+        if json.len() - request.tool_input.get().len() > FIELDS_LIMIT {
+            return Err(too_large("The fields beside `tool_input` are larger than 1 MiB."));
+        }
+        Ok(request)
     }
 
     pub fn with_input(self, tool_input: Value) -> Request {
@@ -106,10 +100,6 @@ impl Request {
     }
 }
 
-fn fields_of(json: &[u8]) -> serde_json::Result<BTreeMap<String, &RawValue>> {
-    serde_json::from_slice(json)
-}
-
 /// Decodes a tool's input, in little more memory than its text takes.
 pub fn decode_input(input: &RawValue) -> Result<Value, Refusal> {
     let unreadable = |error| invalid(format!("in the tool's input, {error}"));
@@ -117,31 +107,40 @@ pub fn decode_input(input: &RawValue) -> Result<Value, Refusal> {
     if json.len() <= PIECE {
         return serde_json::from_str(json).map_err(unreadable);
     }
-    if count_values(json) > VALUES_LIMIT {
-        return Err(too_large("The tool's input holds more than a million values."));
-    }
     if !json.starts_with('{') {
         return decode_field(json).map_err(unreadable);
     }
     let mut decoded = Map::new();
-    for (name, field) in fields_of(json.as_bytes()).map_err(unreadable)? {
+    for (name, field) in serde_json::from_str::<BTreeMap<String, &RawValue>>(json).map_err(unreadable)? {
         decoded.insert(name, decode_field(field.get()).map_err(unreadable)?);
     }
     Ok(decoded.into())
 }
 
-/// The separators and opening brackets outside strings, of which each value or key but the first has one.
-fn count_values(json: &str) -> usize {
-    let (mut count, mut in_string, mut bytes) = (0, false, json.bytes());
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\\' => drop(bytes.next()),
-            b'"' => in_string = !in_string,
-            b',' | b':' | b'[' | b'{' if !in_string => count += 1,
-            _ => {}
-        }
+/// Refuses a request, or a hook's event, that would take too much memory to read.
+pub fn check_size(json: &[u8]) -> Result<(), Refusal> {
+    match json.len() {
+        ..=PIECE => Ok(()),
+        size if size > REQUEST_LIMIT => Err(too_large("The request is larger than 64 MiB.")),
+        _ if has_too_many_values(json) => Err(too_large("The request holds more than a million values.")),
+        _ => Ok(()),
     }
-    count
+}
+
+/// Counts the separators and opening brackets outside strings, of which each value or key but the first has one.
+fn has_too_many_values(json: &[u8]) -> bool {
+    let (mut count, mut in_string, mut start) = (0, false, 0);
+    memchr::memchr_iter(b'"', json).chain([json.len()]).any(|quote| {
+        let piece = &json[std::mem::replace(&mut start, quote + 1)..quote];
+        if in_string {
+            in_string = piece.iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1;
+        } else {
+            count +=
+                piece.iter().filter(|byte| matches!(byte, b',' | b':' | b'[' | b'{')).take(VALUES_LIMIT + 1).count();
+            in_string = true;
+        }
+        count > VALUES_LIMIT
+    })
 }
 
 /// `serde_json` would hold a string with escapes twice more while it decodes it.
@@ -160,8 +159,11 @@ fn decode_field(json: &str) -> serde_json::Result<Value> {
 
 /// A place near [`PIECE`] where the inside of a string can be cut: not in an escape or a surrogate pair.
 fn end_of_piece(inside: &str) -> usize {
-    let mut at = 0;
-    while at < PIECE.min(inside.len()) {
+    let start = &inside.as_bytes()[..PIECE.min(inside.len())];
+    // A run of backslashes begins with an escape.
+    let run_start = |last| start[..last].iter().rposition(|byte| *byte != b'\\').map_or(0, |before| before + 1);
+    let mut at = memchr::memrchr(b'\\', start).map_or(start.len(), run_start);
+    while at < start.len() {
         at += match inside.as_bytes()[at..] {
             [b'\\', b'u', b'd' | b'D', b'8' | b'9' | b'a' | b'b' | b'A' | b'B', _, _, b'\\', b'u', ..] => 12,
             [b'\\', b'u', ..] => 6,
