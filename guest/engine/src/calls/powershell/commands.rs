@@ -7,6 +7,10 @@ pub(super) struct Command {
     pub span: Range<usize>,
     /// Its pipeline, and its place there.
     pub pipe: (usize, usize),
+    /// It has a `>` outside quotes.
+    pub redirects: bool,
+    /// A word in quotes looks like a parameter.
+    pub quotes_dash: bool,
 }
 
 /// Gives the commands, and whether the text has nothing in it but plain words, quotes and separators.
@@ -14,6 +18,7 @@ pub(super) fn split(text: &str, most: usize) -> (Vec<Command>, bool) {
     let mut commands = Vec::new();
     let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
     let (mut start, mut pipe) = (0, (0, 0));
+    let (mut redirects, mut quotes_dash) = (false, false);
     // PowerShell also takes typographic quotes and dashes, so only ASCII is plain.
     let mut is_plain = text.is_ascii() && !text.contains("--%");
     for (at, c) in text.char_indices().chain([(text.len(), '\n')]) {
@@ -21,6 +26,8 @@ pub(super) fn split(text: &str, most: usize) -> (Vec<Command>, bool) {
             is_plain &= quote.take().is_none();
         }
         is_plain &= quote == Some('\'') || !matches!(c, '$' | '`');
+        redirects |= quote.is_none() && c == '>';
+        quotes_dash |= quote.is_some() && c == '-' && word.as_deref() == Some("");
         match (quote, c) {
             (Some(open), _) if c == open => quote = None,
             (Some(_), _) => word.get_or_insert_default().push(c),
@@ -35,6 +42,8 @@ pub(super) fn split(text: &str, most: usize) -> (Vec<Command>, bool) {
                         words: std::mem::take(&mut words),
                         span: without_blanks(text, start..at),
                         pipe,
+                        redirects: std::mem::take(&mut redirects),
+                        quotes_dash: std::mem::take(&mut quotes_dash),
                     });
                 }
                 if commands.len() > most {

@@ -2,16 +2,18 @@
 
 mod cmdlets;
 mod commands;
+mod parameters;
 
 pub(crate) use cmdlets::{cmdlet, runs_any_code};
 
 use super::PATHS_LIMIT;
 use crate::decision::{Code, Decision};
-use crate::part::{Access, Actor, Call, Effect, Need, Part, Touch, program_name};
+use crate::part::{Access, Actor, Call, Effect, Need, Outer, Part, Touch, program_name};
 use crate::paths::{self, View};
 use crate::rules::domain::host_of;
 use crate::{Engine, Refusal, shell};
 use commands::Command;
+use parameters::{abbreviates, operands, spelled_out, written_files};
 use std::rc::Rc;
 use toolgate_programs::{Does, Walk};
 use toolgate_syntax::COMMANDS_LIMIT;
@@ -19,12 +21,19 @@ use toolgate_value::{Arg, Value, hole, wildcard};
 
 /// Past this many, the working directory is not known.
 const MOST_FOLDERS: usize = 8;
+/// The work that one call may take, counted in bytes of the commands and folders that are followed.
+const FUEL: usize = 24 << 20;
+const PROGRAM_COST: usize = 2048;
 
 struct Follower<'a> {
     engine: &'a Engine,
     view: &'a View<'a>,
     /// Each folder that the next command may run in.
     folders: Vec<String>,
+    parts: Vec<Part>,
+    /// What the current pipeline has listed.
+    listed: Vec<Touch>,
+    fuel: usize,
 }
 
 pub(crate) fn analyze(engine: &Engine, command: &str, cwd: &str, view: &View) -> Result<Call, Refusal> {
@@ -34,13 +43,12 @@ pub(crate) fn analyze(engine: &Engine, command: &str, cwd: &str, view: &View) ->
     if commands.len() > COMMANDS_LIMIT || words > PATHS_LIMIT {
         return Err(Decision::deny(Code::Limit, "The text holds more than 50,000 commands or 60,000 words.").into());
     }
-    let mut follower = Follower { engine, view, folders: vec![cwd.to_owned()] };
-    let mut parts = Vec::new();
+    let mut follower =
+        Follower { engine, view, folders: vec![cwd.to_owned()], parts: Vec::new(), listed: Vec::new(), fuel: FUEL };
     for command in commands {
-        let (typed, span, pipe) =
-            (Some((script.clone(), command.span.clone())), command.span.clone(), Some(command.pipe));
-        parts.push(Part { typed, span, pipe, ..follower.part(command)? });
+        follower.follow(command, &script)?;
     }
+    let mut parts = follower.parts;
     if !is_plain {
         parts.push(Part {
             span: 0..command.len(),
@@ -53,8 +61,10 @@ pub(crate) fn analyze(engine: &Engine, command: &str, cwd: &str, view: &View) ->
 }
 
 impl Follower<'_> {
-    fn part(&mut self, Command { mut words, pipe: (_, stage), .. }: Command) -> Result<Part, Refusal> {
-        words[0] = cmdlet(&words[0]);
+    fn follow(&mut self, mut command: Command, script: &Rc<str>) -> Result<(), Refusal> {
+        command.words[0] = cmdlet(&command.words[0]);
+        let words = &command.words;
+        self.spend(words.len() * self.folders.iter().map(String::len).sum::<usize>())?;
         let name = words[0].as_str();
         let args: Vec<Arg> = words.iter().map(|word| Arg::one(Value::text(&word.to_lowercase()))).collect();
         let (catalog, access) = (&self.engine.catalog, cmdlets::access(name));
@@ -71,57 +81,103 @@ impl Follower<'_> {
             need: Need::Rule,
             args,
             reading,
+            span: command.span.clone(),
+            typed: Some((script.clone(), command.span.clone())),
+            pipe: Some(command.pipe),
             ..Part::default()
         };
-        if part.reading.described && !unfollowed {
-            self.follow_program(&program, &words[1..], &mut part)?;
-        }
-        self.touch_operands(&words, &mut part);
-        if let Some(access) = access
-            && stage > 0
-            && cmdlets::takes_piped_paths(name)
-        {
-            part.effects.push(Effect::Touch(Touch::new(access, Value::unknown())));
-        }
+        let is_followed = part.reading.described && !unfollowed;
+        let inner = if is_followed { self.follow_program(&program, &words[1..], &mut part)? } else { Vec::new() };
+        self.touch_operands(&command, &mut part);
+        self.follow_pipe(&command, &mut part)?;
         let hosts = words.iter().filter(|word| word.contains("://")).filter_map(|url| host_of(&Value::text(url)));
         part.effects.extend(hosts.map(|host| Effect::Reach { host: Some(host), actor: Actor::Implied }));
-        for file in written_files(&words).flat_map(|file| self.paths(file)) {
+        for file in written_files(&command).flat_map(|file| self.paths(file)) {
             part.effects.push(Effect::Touch(Touch { actor: Actor::Shell, ..Touch::new(Access::Write, file) }));
         }
         if matches!(name, "set-location" | "push-location") {
-            self.change_directory(&words);
+            self.change_directory(&command);
         }
-        Ok(part)
+        self.parts.push(part);
+        self.parts.extend(inner);
+        Ok(())
     }
 
-    /// A described program does with its arguments what it would do under bash.
-    fn follow_program(&self, program: &str, arguments: &[String], part: &mut Part) -> Result<(), Refusal> {
-        let quoted = arguments.iter().map(|word| format!(" '{}'", word.replace('\\', "/").replace('\'', "'\\''")));
-        let line: String = [program.to_owned()].into_iter().chain(quoted).collect();
-        for folder in &self.folders {
-            let inner = shell::analyze(self.engine, &line, folder, self.view)?.parts;
-            part.unfollowed |= inner.len() > 1 || inner.iter().any(|inner| inner.unfollowed);
-            for inner in inner {
-                part.require(inner.need);
-                part.changes |= inner.changes;
-                part.effects.extend(inner.effects);
+    fn spend(&mut self, work: usize) -> Result<(), Refusal> {
+        let refusal = || {
+            Decision::deny(
+                Code::Limit,
+                "The text is more than toolgate follows: about 10,000 programs, or 24 MiB of paths.",
+            )
+        };
+        self.fuel = self.fuel.checked_sub(work).ok_or_else(refusal)?;
+        Ok(())
+    }
+
+    /// Some cmdlets take files from the stage before them.
+    fn follow_pipe(&mut self, command: &Command, part: &mut Part) -> Result<(), Refusal> {
+        let (name, is_piped) = (command.words[0].as_str(), command.pipe.1 > 0);
+        if !is_piped {
+            self.listed.clear();
+        }
+        if let Some(access) = cmdlets::access(name).filter(|_| is_piped && cmdlets::takes_piped_paths(name)) {
+            part.effects.push(Effect::Touch(Touch::new(access, Value::unknown())));
+        }
+        match name {
+            "select-string" => part.effects.extend(
+                self.listed
+                    .drain(..)
+                    .map(|touch| Effect::Touch(Touch { access: Access::Read, walk: Walk::All, ..touch })),
+            ),
+            "get-childitem" | "get-item" => {
+                self.spend(PROGRAM_COST)?;
+                self.listed.extend(part.touches().cloned());
+                let names_folder =
+                    command.words.get(1).is_some_and(|first| !first.starts_with('-') && !first.contains(['*', '?']));
+                if name == "get-childitem" && !names_folder {
+                    self.listed.extend(self.paths(".").into_iter().map(|folder| Touch::new(Access::List, folder)));
+                }
             }
+            _ => {}
         }
         Ok(())
     }
 
-    fn touch_operands(&self, words: &[String], part: &mut Part) {
+    /// A described program does with its arguments what it would do under bash. Gives the commands that it runs.
+    fn follow_program(&mut self, program: &str, arguments: &[String], part: &mut Part) -> Result<Vec<Part>, Refusal> {
+        let quoted = arguments.iter().map(|word| format!(" '{}'", word.replace('\\', "/").replace('\'', "'\\''")));
+        let line: String = [program.to_owned()].into_iter().chain(quoted).collect();
+        let mut commands = Vec::new();
+        for folder in self.folders.clone() {
+            let parts = shell::analyze(self.engine, &line, &folder, self.view)?.parts;
+            self.spend(line.len() + parts.len() * PROGRAM_COST)?;
+            // Where each of them is among the call's parts.
+            let mut places = Vec::new();
+            for mut inner in parts {
+                let Some(outer) = inner.outer else {
+                    places.push(self.parts.len());
+                    part.require(inner.need);
+                    inner.checks.into_iter().for_each(|check| part.check(check));
+                    (part.changes, part.unfollowed) =
+                        (part.changes || inner.changes, part.unfollowed || inner.unfollowed);
+                    part.effects.extend(inner.effects);
+                    continue;
+                };
+                places.push(self.parts.len() + 1 + commands.len());
+                inner.args.iter_mut().for_each(|arg| arg.value = Value::with_holes(arg.value.as_str().to_lowercase()));
+                let outer = Some(Outer { part: places[outer.part], ..outer });
+                commands.push(Part { span: part.span.clone(), typed: None, pipe: part.pipe, outer, ..inner });
+            }
+        }
+        Ok(commands)
+    }
+
+    fn touch_operands(&self, command: &Command, part: &mut Part) {
+        let words = &command.words;
         let access = cmdlets::access(&words[0]);
         let recurses = part.args.iter().any(|arg| abbreviates(arg.value.as_str(), "-recurse"));
         let walk = if recurses { Walk::All } else { Walk::None };
-        let mut operands: Vec<&str> = operands(words).collect();
-        // The first operand of this one is a pattern, unless a parameter's name says otherwise.
-        let has_pattern = words[0] == "select-string" && words.get(1).is_some_and(|first| !first.starts_with('-'));
-        if has_pattern {
-            operands.remove(0);
-        }
-        for path in operands
-            .iter()
+        for path in operands(command)
             .flat_map(|word| word.split(','))
             .filter(|path| !path.is_empty())
             .flat_map(|path| self.paths(path))
@@ -158,44 +214,19 @@ impl Follower<'_> {
     }
 
     /// It may fail, so the earlier folders stay possible.
-    fn change_directory(&mut self, words: &[String]) {
-        let entered = self.paths(operands(words).last().unwrap_or("~"));
-        self.folders.extend(
-            entered.iter().map(|folder| {
-                if folder.exact().is_some() { paths::normalize(folder.as_str()) } else { hole::ANY.into() }
-            }),
-        );
+    fn change_directory(&mut self, command: &Command) {
+        let entered = self.paths(operands(command).last().unwrap_or("~"));
+        self.folders.extend(entered.iter().map(|folder| {
+            if folder.exact().is_some_and(|folder| folder.len() <= 4096) {
+                paths::normalize(folder.as_str())
+            } else {
+                hole::ANY.into()
+            }
+        }));
         self.folders.sort_unstable();
         self.folders.dedup();
         if self.folders.len() > MOST_FOLDERS {
             self.folders = vec![hole::ANY.into()];
         }
     }
-}
-
-/// The words that are not the names of parameters, and the values in `-Name:value`.
-fn operands(words: &[String]) -> impl Iterator<Item = &str> {
-    words[1..].iter().filter_map(|word| {
-        if word.starts_with('-') { word.split_once(':').map(|(_, value)| value) } else { Some(word.as_str()) }
-    })
-}
-
-/// The targets of `>` and of `-OutFile`.
-fn written_files(words: &[String]) -> impl Iterator<Item = &str> {
-    words.iter().enumerate().filter_map(|(at, word)| {
-        let attached =
-            if word.len() > 4 && abbreviates(&word.to_lowercase(), "-outfile") { "" } else { word.rsplit_once('>')?.1 };
-        let file = if attached.is_empty() { words.get(at + 1)? } else { attached };
-        (!file.eq_ignore_ascii_case("$null")).then_some(file)
-    })
-}
-
-fn abbreviates(word: &str, parameter: &str) -> bool {
-    word.len() > 1 && parameter.starts_with(word)
-}
-
-/// `args`, with the parameters that rules most often name written in full.
-fn spelled_out(args: &[Arg]) -> Vec<Arg> {
-    let in_full = |arg: &Arg| ["-force", "-recurse"].into_iter().find(|full| abbreviates(arg.value.as_str(), full));
-    args.iter().map(|arg| in_full(arg).map_or_else(|| arg.clone(), |full| Arg::one(Value::text(full)))).collect()
 }
