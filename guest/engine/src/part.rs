@@ -193,6 +193,14 @@ impl Touch {
             check: None,
         }
     }
+
+    /// The listing of `folders` by a glob that passes through them. As with `ls -R`, a rule is not about those
+    /// that a bare `*` comes to.
+    pub fn passing(folders: Value) -> Self {
+        let mut wild = folders.as_str().split('/').filter(|name| hole::first(name).is_some());
+        let is_probe = folders.has_glob() && wild.all(|name| name.chars().eq([hole::STAR]));
+        Self { is_probe, ..Self::new(Access::List, folders) }
+    }
 }
 
 /// The program that a command name means to a deny rule: no folder, no letter case, no version, no alias.

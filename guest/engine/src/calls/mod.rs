@@ -90,13 +90,13 @@ pub(crate) fn local_file(url: &str) -> Option<Value> {
     Some(if path.as_str().contains(['%', '{', '[']) { Value::unknown() } else { path })
 }
 
-/// Adds the strings in `value`, the field `name`, that may be a path or an address.
-fn places_in<'j>(name: &str, value: &'j Json, found: &mut Vec<&'j str>) {
+/// Adds the strings in `value`, the field `name`, that may be a path or an address, each with its field.
+fn places_in<'j>(name: &'j str, value: &'j Json, found: &mut Vec<(&'j str, &'j str)>) {
     const MOST: usize = 256;
     let is_short = |text: &str| text.len() < 4096 && !text.contains('\n');
     let may_be_place = |text: &str| text.contains(['/', '.']) || is_among(name, "*path* *Path* *dir* *folder*");
     match value {
-        Json::String(text) if found.len() < MOST && is_short(text) && may_be_place(text) => found.push(text),
+        Json::String(text) if found.len() < MOST && is_short(text) && may_be_place(text) => found.push((name, text)),
         Json::Array(items) => items.iter().for_each(|item| places_in(name, item, found)),
         Json::Object(fields) => fields.iter().for_each(|(name, field)| places_in(name, field, found)),
         _ => {}
@@ -215,11 +215,15 @@ impl Input<'_> {
             });
         }
         let verb = self.request.tool_name.rsplit("__").next().unwrap_or_default().to_ascii_lowercase();
-        let access =
-            if is_among(&verb, "*write* *edit* *move* *delete* *create*") { Access::Write } else { Access::Read };
+        let changes = is_among(&verb, "*write* *edit* *move* *delete* *create*");
         let mut texts = Vec::new();
         places_in("", &self.request.tool_input, &mut texts);
-        for text in texts {
+        for (field, text) in texts {
+            let is_path = is_among(
+                &field.to_ascii_lowercase(),
+                "*path* *file* *dir* *folder* *source* dest* *target* src dst from to uri",
+            );
+            let access = if changes && is_path { Access::Write } else { Access::Read };
             if is_web_address(text)
                 && let Some(host) = host_of(&Value::text(text))
             {

@@ -21,7 +21,7 @@ impl Input<'_> {
         let first_wildcard = pattern.find(['*', '?', '[', '{']);
         let (fixed, wild) = pattern
             .split_at(first_wildcard.map_or(pattern.len(), |at| pattern[..at].rfind('/').map_or(0, |slash| slash + 1)));
-        if may_leave_its_folder(wild) {
+        if pattern.len() + self.folder()?.len() > 16_384 || may_leave_its_folder(wild) {
             return Ok(vec![Touch::new(Access::List, Value::unknown())]);
         }
         let folder = if fixed.starts_with("~/") { fixed.to_owned() } else { paths::join(self.folder()?, fixed) };
@@ -30,7 +30,8 @@ impl Input<'_> {
         let passed = wild.split("**").next().and_then(|start| start.rsplit_once('/')).map(|(folders, _)| folders);
         for folders in passed.into_iter().flat_map(first_choices).take(256) {
             let folders = wildcard::from_glob(&Value::text(&folders).as_str().replace(['{', '}'], "*"), hole::STAR);
-            touches.push(Touch::new(Access::List, Value::with_holes(paths::join(touches[0].path.as_str(), &folders))));
+            let path = Value::with_holes(paths::join(touches[0].path.as_str(), &folders));
+            touches.push(Touch::passing(path));
         }
         Ok(touches)
     }

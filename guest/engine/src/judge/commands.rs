@@ -15,23 +15,33 @@ pub(super) fn restricts(rule: &Rule, part: &Part, engine: &Engine) -> Option<Cer
     let Form::Command(pattern) = &rule.form else { return None };
     let has_syntax = pattern.text.contains(['>', '<', '$', '`', '=']);
     // Redirects and expansions are gone from the arguments, so a rule about them is held against the text.
-    if has_syntax && !pattern.text.starts_with('*') && part.typed().is_some_and(|typed| pattern.matches_source(typed)) {
+    let is_typed = has_syntax && part.typed().is_some_and(|typed| pattern.matches_source(typed));
+    if is_typed && !pattern.text.starts_with('*') {
         return Some(Certain);
     }
     let [step] = pattern.steps(&engine.places) else { return None };
     step_matches(step, part, engine)
         .or_else(|| if has_syntax { with_conditions(step, part, engine) } else { None })
-        .or_else(|| (pattern.text.starts_with('*') && may_match_anywhere(step, part, engine)).then_some(Possible))
+        .or_else(|| {
+            // With a leading `*`, the text that it matches may be data.
+            let is_redirected = is_typed && pattern.text.contains(['>', '<']) && has_redirect(part);
+            (is_redirected || (pattern.text.starts_with('*') && may_match_anywhere(step, part, engine)))
+                .then_some(Possible)
+        })
+}
+
+/// Whether its text has more of the characters `<` and `>` than its arguments do.
+fn has_redirect(part: &Part) -> bool {
+    let count = |text: &str| text.matches(['<', '>']).count();
+    part.typed().is_some_and(|typed| count(typed) > part.args.iter().map(|arg| count(arg.value.as_str())).sum())
 }
 
 /// For a rule such as `Bash(sudo rm:*)`, whether `part` is its command and `runner`, which runs that, its runner.
 pub(super) fn restricts_behind(rule: &Rule, runner: &Part, part: &Part, engine: &Engine) -> Option<Certainty> {
     let Form::Command(pattern) = &rule.form else { return None };
     let [step] = pattern.steps(&engine.places) else { return None };
-    let command = &step.reading(&engine.catalog).1.uses_of(Role::Command).next()?.value;
-    let (outer, inner) = step.words.split_at(step.words.iter().skip(1).position(|word| word == command.as_str())? + 1);
-    let by_runner = step_matches(&Step::new(outer.to_vec(), true), runner, engine)?;
-    Some(by_runner.min(step_matches(&Step::new(inner.to_vec(), step.open), part, engine)?))
+    let [outer, inner] = step.halves(&engine.catalog)?;
+    Some(step_matches(inner, part, engine)?.min(step_matches(outer, runner, engine)?))
 }
 
 /// For a rule that holds operators, the part that completes its sequence.
@@ -81,23 +91,34 @@ fn with_conditions(step: &Step, part: &Part, engine: &Engine) -> Option<Certaint
         certainty = certainty.min(part.environment.iter().filter_map(|given| same_word(wanted, given.as_str())).max()?);
     }
     if !redirect.is_empty() {
-        let target = redirect.concat();
-        let target = target.trim_start_matches(['1', '2', '&', '>']);
-        let is_anywhere = target.is_empty() || target.starts_with(hole::STAR);
-        let wanted = if is_anywhere {
-            format!("{}{target}", hole::STAR)
-        } else {
-            paths::normalize(&paths::join(&engine.places.project.name, target))
-        };
-        let written = part.touches().filter(|touch| touch.actor == Actor::Shell && touch.access.changes());
-        let as_spelled = |path: &str| if path.starts_with('/') { paths::normalize(path) } else { path.to_owned() };
-        certainty =
-            certainty.min(written.filter_map(|touch| same_word(&wanted, &as_spelled(touch.path.as_str()))).max()?);
+        certainty = certainty.min(redirects_to(&redirect.concat(), part, engine)?);
     }
     if words.iter().all(|word| is_bare_wildcard(word)) {
         return Some(certainty);
     }
     Some(certainty.min(step_matches(&Step::new(words.to_vec(), step.open), part, engine)?))
+}
+
+/// Whether `part` has a rule's `redirect`. One to a named place is about any way to write there.
+fn redirects_to(redirect: &str, part: &Part, engine: &Engine) -> Option<Certainty> {
+    let (descriptor, target) = redirect.split_once('>')?;
+    let (operator, target) = redirect.split_at(descriptor.len() + 1 + usize::from(target.starts_with('>')));
+    let wanted = match target.chars().next() {
+        Some('&') => return None,
+        None | Some(hole::STAR) => {
+            let typed = part.typed()?;
+            let has_operator = if operator == ">" {
+                typed.replace("2>>", "").replace("2>", "").contains('>')
+            } else {
+                typed.contains(operator)
+            };
+            has_operator.then(|| format!("{}{target}", hole::STAR))?
+        }
+        Some(_) => paths::normalize(&engine.places.absolute(target, &engine.places.project.name)?),
+    };
+    let written = part.touches().filter(|touch| touch.actor == Actor::Shell && touch.access.changes());
+    let as_spelled = |path: &str| if path.starts_with('/') { paths::normalize(path) } else { path.to_owned() };
+    written.filter_map(|touch| same_word(&wanted, &as_spelled(touch.path.as_str()))).max()
 }
 
 /// A rule that begins with `*` is also about other spellings of the command in it, and about text that is no argument.

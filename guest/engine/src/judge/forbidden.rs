@@ -108,9 +108,13 @@ impl<'a> Forbidden<'a> {
         self.zones[at].matches(folded) && !self.is_carved_out(at, folded)
     }
 
-    /// Whether a later `!` rule of the same source takes the path back. It cannot reopen a blocked folder.
+    /// Whether a later `!` rule of the same source takes the path back, or the zone spares it.
+    /// A `!` rule cannot reopen a blocked folder.
     fn is_carved_out(&self, at: usize, folded: &str) -> bool {
         let zone = &self.zones[at];
+        if zone.spares(folded) {
+            return true;
+        }
         let is_about_contents = |zone: &Zone| zone.rule.text.ends_with("/**)");
         let folder = if is_about_contents(zone) { parent(parent(folded)) } else { parent(folded) };
         let is_alike = |later: &&Zone| {

@@ -157,12 +157,8 @@ impl<'a, 'j> Allows<'a, 'j> {
             let joined = runner.reading.uses_of(Role::Joined).next();
             let is_other = |spelled: usize| {
                 joined.is_some_and(|first| {
-                    spelled > first.index
-                        && self
-                            .outermost_below(outer.part, at)
-                            .args
-                            .first()
-                            .is_none_or(|name| name.value != first.value)
+                    let words = runner.args.get(first.index..spelled.min(runner.args.len())).unwrap_or_default();
+                    !self.outermost_below(outer.part, at).args.starts_with(words)
                 })
             };
             // A wrapper's rule counts only if it goes on to spell this program.

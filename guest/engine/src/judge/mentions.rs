@@ -22,13 +22,24 @@ const OPENERS: [&str; 6] = ["system ", "exec ", "shell script ", "qx", "%x", "$`
 struct Search<'a> {
     engine: &'a Engine,
     is_ruled: &'a dyn Fn(&str) -> bool,
-    found: Vec<Part>,
+    found: Vec<Mention>,
+}
+
+pub(super) struct Mention {
+    pub part: Part,
+    /// A rule with fewer words than this is about more than what the part does.
+    pub least_words: usize,
 }
 
 /// The commands that `part` mentions, if `is_ruled` says that a rule is about their program.
-pub(super) fn mentioned(part: &Part, engine: &Engine, is_ruled: &dyn Fn(&str) -> bool) -> Vec<Part> {
+pub(super) fn mentioned(part: &Part, engine: &Engine, is_ruled: &dyn Fn(&str) -> bool) -> Vec<Mention> {
     let mut search = Search { engine, is_ruled, found: Vec::new() };
     if !part.args.is_empty() && part.reading.does != Does::Look {
+        for (words, least_words) in synonyms::by_beginning(part) {
+            let count = search.found.len();
+            search.consider(&words);
+            search.found[count..].iter_mut().for_each(|mention| mention.least_words = least_words);
+        }
         for words in synonyms::of(part) {
             search.consider(&words);
         }
@@ -51,7 +62,8 @@ impl Search<'_> {
         if (self.is_ruled)(&program) {
             let args: Vec<Arg> =
                 words.iter().take(MOST_MENTIONS).map(|word| Arg::one(Value::with_holes(*word))).collect();
-            self.found.push(Part { reading: self.engine.catalog.read(&program, &args), args, ..Part::default() });
+            let part = Part { reading: self.engine.catalog.read(&program, &args), args, ..Part::default() };
+            self.found.push(Mention { part, least_words: 0 });
         }
     }
 
@@ -71,6 +83,9 @@ impl Search<'_> {
         }
         let words: Vec<&str> = part.args.iter().map(|arg| arg.value.as_str()).collect();
         let takes_tasks = is_among(reading.program(), synonyms::TASK_RUNNERS) && reading.opaque.is_none();
+        if let Some(input) = part.input.as_ref().filter(|_| unclear.iter().any(|at| is_shell(words[*at]))) {
+            self.shell_text(input.as_str());
+        }
         for at in unclear {
             let text = words[at];
             if reading.name == "parallel" {
@@ -85,11 +100,6 @@ impl Search<'_> {
             }
             if text.contains(char::is_whitespace) {
                 self.shell_text(text);
-            }
-            if is_shell(text)
-                && let Some(input) = &part.input
-            {
-                self.shell_text(input.as_str());
             }
         }
     }
@@ -106,7 +116,10 @@ impl Search<'_> {
                 let calls = code.split(['(', '[', '\n']).map(|call| call.trim_start().trim_start_matches(['f', 'r']));
                 calls.filter(|call| call.starts_with(['"', '\'', '`'])).for_each(|call| self.shell_text(call));
             }
-            for after in OPENERS.iter().flat_map(|opener| code.split(opener).skip(1)) {
+            // In these two, a call needs parentheses.
+            let openers =
+                OPENERS.iter().filter(|opener| !opener.ends_with(' ') || !matches!(language, "python" | "node"));
+            for after in openers.flat_map(|opener| code.split(opener).skip(1)) {
                 self.shell_text(after.lines().next().unwrap_or_default().trim_start_matches(['{', '/']));
             }
             if matches!(language, "perl" | "ruby" | "php") {

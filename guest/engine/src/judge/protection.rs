@@ -4,36 +4,58 @@ use super::{Finding, Judge, Subject};
 use crate::Mode;
 use crate::decision::Code;
 use crate::disk::Entry;
-use crate::part::{Access, Touch};
+use crate::part::{Access, Actor, Touch};
 use crate::paths::extent::Extent;
 use crate::paths::{self, below, protected};
 use crate::text::fold;
 use toolgate_value::hole;
 
 /// Protected names that are often links, by which their targets are protected too.
-const LINKED_IN_PROJECT: [&str; 3] = [".claude/settings.json", ".mcp.json", ".git/hooks"];
-const LINKED_IN_HOME: [&str; 6] = [".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".gitconfig"];
+const LINKED_IN_PROJECT: [&str; 4] = [".claude/settings.json", ".mcp.json", ".git/hooks", ".vscode"];
+const LINKED_IN_HOME: [&str; 10] = [
+    ".bashrc",
+    ".bash_profile",
+    ".bash_aliases",
+    ".profile",
+    ".zshrc",
+    ".zshenv",
+    ".zprofile",
+    ".gitconfig",
+    ".config/git",
+    ".config/fish",
+];
 
 impl<'a> Judge<'a> {
     pub(super) fn protected_path(&self, subject: &Subject) -> Option<Finding<'a>> {
-        let mut changes = subject.touches.iter().filter(|(touch, _)| touch.access.changes());
-        let path = changes.find_map(|(touch, extent)| self.protected_among(touch, extent))?;
+        let mut changes = subject.touches.iter().enumerate().filter(|(_, (touch, _))| touch.access.changes());
+        let path = changes.find_map(|(at, (touch, extent))| {
+            // What is removed, or edited in place, is there already.
+            let is_read = |(earlier, _): &(&Touch, Extent)| {
+                (earlier.access, earlier.actor, &earlier.path) == (Access::Read, touch.actor, &touch.path)
+            };
+            let is_edited = touch.actor == Actor::Program
+                && touch.copy_of.is_none()
+                && subject.touches[..at].last().is_some_and(is_read);
+            self.protected_among(touch, extent, touch.access != Access::Delete && !is_edited)
+        })?;
         let message =
             format!("`{}` is protected: a change there can run code later, or loosen the rules.", self.show_path(path));
         Some(Finding::ask(Code::ProtectedPath, message))
     }
 
-    fn protected_among<'t>(&self, touch: &'t Touch, extent: &'t Extent) -> Option<&'t str> {
+    fn protected_among<'t>(&self, touch: &'t Touch, extent: &'t Extent, may_create: bool) -> Option<&'t str> {
         let is_known = extent.open_tail.is_none();
-        let mut spots = extent.spots().filter(|spot| spot.forms().any(|path| self.is_protected(path, touch)));
+        let mut spots = extent
+            .spots()
+            .filter(|spot| spot.forms().any(|path| self.is_protected(path, touch, may_create || !is_known)));
         if let Some(spot) = spots.find(|spot| !(is_known && self.is_harness_editable(spot, touch.access))) {
             return Some(&spot.name);
         }
-        let by_ending = !is_known && self.is_protected(&touch.path.as_str().replace(hole::is_open, "/"), touch);
+        let by_ending = !is_known && self.is_protected(&touch.path.as_str().replace(hole::is_open, "/"), touch, true);
         (by_ending || (extent.cut_short && touch.path.has_glob())).then(|| touch.path.as_str())
     }
 
-    fn is_protected(&self, path: &str, touch: &Touch) -> bool {
+    fn is_protected(&self, path: &str, touch: &Touch, may_be_new: bool) -> bool {
         let removes = touch.access == Access::Delete;
         let arrives_whole = touch.copy_of.as_ref().is_some_and(|copy| copy.recursive && !copy.keeps_name);
         let is_there = |rest: &str| {
@@ -41,7 +63,8 @@ impl<'a> Judge<'a> {
                 || self.view.locate(&paths::join(path, rest)).is_none_or(|(_, entry)| entry != Entry::Missing)
         };
         let holds = |rest: &str| arrives_whole || (removes && is_there(rest));
-        if protected::is_protected(path, self.mode == Mode::BypassPermissions, holds) {
+        let spelled = if may_be_new { path.to_owned() } else { path.replace(hole::is_glob, "*") };
+        if protected::is_protected(&spelled, self.mode == Mode::BypassPermissions, holds) {
             return true;
         }
         // Removing the project or a vital folder has a check of its own.
@@ -65,7 +88,15 @@ impl<'a> Judge<'a> {
             let mut found: Vec<String> = names.iter().filter_map(|name| self.view.resolve(name)).collect();
             let in_project = LINKED_IN_PROJECT.iter().map(|name| paths::join(&places.project.real, name));
             let in_home = places.home.iter().flat_map(|home| LINKED_IN_HOME.map(|name| paths::join(&home.real, name)));
-            for name in in_project.chain(in_home) {
+            let folder = paths::join(&places.project.real, ".git/hooks");
+            let listing =
+                (self.view.locate(&folder).is_some_and(|(real, entry)| real == folder && entry == Entry::Folder))
+                    .then(|| self.view.entries(&folder));
+            let hooks = listing
+                .iter()
+                .flat_map(|listing| listing.links.split_terminator('/'))
+                .map(|name| paths::join(&folder, name));
+            for name in in_project.chain(in_home).chain(hooks) {
                 found.extend(self.view.resolve(&name).filter(|real| *real != name && real != "/dev/null"));
             }
             found

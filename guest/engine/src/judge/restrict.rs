@@ -1,6 +1,7 @@
 //! Stages 2 and 4, and `may-match`: deny and ask rules match what may happen.
 
 use super::commands;
+use super::mentions::Mention;
 use super::{Finding, Judge, Subject, mentions};
 use crate::Rule;
 use crate::decision::{Code, Verdict};
@@ -151,12 +152,31 @@ impl<'a> Judge<'a> {
     }
 
     fn restricts_mention(&self, part: &Part, kind: Verdict) -> Option<&'a Rule> {
-        let mentioned =
-            mentions::mentioned(part, self.engine, &|program| self.rules_about(program, kind).next().is_some());
-        mentioned.iter().find_map(|inner| {
+        let behind = self
+            .call
+            .runners_of(part)
+            .next()
+            .into_iter()
+            .flat_map(|runner| self.rules_about(runner.reading.program(), kind).map(move |rule| (rule, runner)));
+        let behind: Vec<_> = behind.collect();
+        let is_ruled = |program: &str| {
+            self.rules_about(program, kind).next().is_some()
+                || behind.iter().any(|(rule, _)| rule.text.contains(program))
+        };
+        mentions::mentioned(part, self.engine, &is_ruled).iter().find_map(|Mention { part: inner, least_words }| {
+            let spells_enough = |rule: &Rule, others: usize| {
+                rule.text.split(' ').filter(|word| *word != "*)").count() >= least_words + others
+            };
             // A rule that begins with `*` has seen all the text already.
             let mut named = self.rules_about(inner.reading.program(), kind).filter(|rule| !rule.text.contains("(*"));
-            named.find(|rule| commands::restricts(rule, inner, self.engine).is_some())
+            named
+                .find(|rule| spells_enough(rule, 0) && commands::restricts(rule, inner, self.engine).is_some())
+                .or_else(|| {
+                    let restricts = |(rule, runner): &&(&Rule, &Part)| {
+                        spells_enough(rule, 1) && commands::restricts_behind(rule, runner, inner, self.engine).is_some()
+                    };
+                    behind.iter().find(restricts).map(|(rule, _)| *rule)
+                })
         })
     }
 

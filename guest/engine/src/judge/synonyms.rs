@@ -38,21 +38,27 @@ const RESOURCES: [(&str, &str); 6] = [
 /// Programs that run each of their operands, not only the first.
 pub(super) const TASK_RUNNERS: &str = "make just gradle gradlew mvn rake";
 
-/// The commands that `part` amounts to.
+/// The commands that `part` is with another beginning, each with how many words a rule must spell to be about it.
+/// `Bash(npm:*)` is not about `npx`, nor `Bash(docker image:*)` about `docker ps`.
+pub(super) fn by_beginning(part: &Part) -> impl Iterator<Item = (Vec<&str>, usize)> {
+    let reading = &part.reading;
+    let pairs = BEGINNINGS.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]);
+    pairs.filter(|(from, to)| from.starts_with(reading.program()) && !to.ends_with('*')).filter_map(|(from, to)| {
+        let mut words =
+            reading.name.split(' ').chain(part.args[reading.after_name()..].iter().map(|arg| arg.value.as_str()));
+        let begins = from.split(' ').all(|wanted| words.next().is_some_and(|word| wanted == word || wanted == "*"));
+        let count = |text: &str| text.split(' ').count();
+        let least_words = if count(to) > count(from) { count(to) + usize::from(to.starts_with(from)) } else { 0 };
+        begins.then(|| (to.split(' ').chain(words).collect(), least_words))
+    })
+}
+
+/// The other commands that `part` amounts to.
 pub(super) fn of(part: &Part) -> Vec<Vec<&str>> {
     let reading = &part.reading;
     let program = reading.program();
     let rest: Vec<&str> = part.args[reading.after_name()..].iter().map(|arg| arg.value.as_str()).collect();
     let mut commands = Vec::new();
-    for (from, to) in BEGINNINGS.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]) {
-        if from.starts_with(program) && !to.ends_with('*') {
-            let mut words = reading.name.split(' ').chain(rest.iter().copied());
-            if from.split(' ').all(|wanted| words.next().is_some_and(|word| wanted == word || wanted == "*")) {
-                commands.push(to.split(' ').chain(words).collect());
-            }
-        }
-    }
-
     let operands = || reading.operands.iter().map(|at| part.args[*at].value.as_str());
     match reading.name.as_str() {
         "git push" => commands.extend(push(&rest)),

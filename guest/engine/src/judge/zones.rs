@@ -21,11 +21,17 @@ pub(super) struct Zone<'a> {
     pub real_base: Option<(String, Entry)>,
     /// The rule does not say this, but may have been meant to.
     pub is_doubtful: bool,
+    /// For a zone in a checkout around the project, the project, folded.
+    spared: Option<String>,
 }
 
 impl Zone<'_> {
     pub fn matches(&self, folded: &str) -> bool {
         below(folded, &self.base).is_some_and(|rest| self.pattern.matches_rest(rest))
+    }
+
+    pub fn spares(&self, folded: &str) -> bool {
+        self.spared.as_ref().is_some_and(|project| below(folded, project).is_some())
     }
 
     /// A `Read` deny also stops changes; an `Edit` rule stops only those.
@@ -40,11 +46,11 @@ impl Zone<'_> {
 impl<'a> Judge<'a> {
     pub(super) fn zones_of(&self, rule: &'a Rule) -> Vec<Zone<'a>> {
         let (Form::Read(pattern) | Form::Edit(pattern)) = &rule.form else { return Vec::new() };
-        let mut starts = vec![(pattern.base.clone(), false)];
-        starts.extend(self.in_other_checkouts(&pattern.base).into_iter().map(|base| (base, false)));
-        starts.extend(self.as_absolute(rule, pattern).map(|base| (base.to_owned(), true)));
+        let mut starts = vec![(pattern.base.clone(), false, None)];
+        starts.extend(self.in_other_checkouts(rule, pattern).into_iter().map(|(base, spared)| (base, false, spared)));
+        starts.extend(self.as_absolute(rule, pattern).map(|base| (base.to_owned(), true, None)));
         let mut zones = Vec::new();
-        for (name, is_doubtful) in starts {
+        for (name, is_doubtful, spared) in starts {
             let zone = |name: String, real_base| Zone {
                 rule,
                 pattern,
@@ -52,6 +58,7 @@ impl<'a> Judge<'a> {
                 name,
                 real_base,
                 is_doubtful,
+                spared: spared.clone(),
             };
             let real_base = self.view.locate(&name);
             if let Some((real, _)) = real_base.as_ref().filter(|(real, _)| *real != name) {
@@ -63,14 +70,21 @@ impl<'a> Judge<'a> {
     }
 
     /// The repository's worktrees are working directories, so the project's restrictions hold there too.
-    fn in_other_checkouts(&self, base: &str) -> Vec<String> {
-        let places = &self.engine.places;
-        let in_checkout = || {
-            let real = paths::join(&places.project.real, places.project.below(base).filter(|_| self.leaves_project)?);
-            below(&real, &places.repository.as_ref()?.root).map(str::to_owned)
-        };
+    /// Gives each base, and what it spares.
+    fn in_other_checkouts(&self, rule: &Rule, pattern: &PathPattern) -> Vec<(String, Option<String>)> {
+        let (project, repository) = (&self.engine.places.project, self.engine.places.repository.as_ref());
+        let in_checkout =
+            || below(&paths::join(&project.real, project.below(&pattern.base)?), &repository?.root).map(str::to_owned);
+        let is_absolute = rule.text.contains("(//") || rule.text.contains("(~");
+        // A name that floats holds in the worktrees inside the project already.
+        if is_absolute || (pattern.floats && !self.leaves_project) {
+            return Vec::new();
+        }
         let Some(rest) = in_checkout() else { return Vec::new() };
-        self.engine.worktrees(self.view).iter().map(|root| paths::normalize(&paths::join(root, &rest))).collect()
+        let roots =
+            self.engine.worktrees(self.view).iter().filter(|root| self.leaves_project || project.below(root).is_some());
+        let spared = |root: &str| below(&project.real, root).map(|_| fold(&project.real).into_owned());
+        roots.map(|root| (paths::normalize(&paths::join(root, &rest)), spared(root))).collect()
     }
 
     /// One `/` starts at the rule's anchor, yet whoever writes `/home/me/x` or `/etc/x` means the root.

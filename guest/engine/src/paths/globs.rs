@@ -17,8 +17,8 @@ pub(super) fn expand(start: Spot, pattern: &str, touch: &Touch, view: &View) -> 
     let mut segments = names(pattern).peekable();
     while let Some(segment) = segments.next() {
         for folder in std::mem::take(&mut expansion.next).into_iter().filter(|spot| spot.is_folder) {
-            if !view.spend(folder.name.len() / 16) {
-                break;
+            if !view.spend(2 + folder.name.len() / 4) {
+                return (expansion.missing, false);
             }
             if hole::first(segment).is_none() {
                 expansion.step(&folder, segment);

@@ -1,30 +1,36 @@
 //! What `.gitignore` files keep out of a search. When in doubt, a file is not ignored.
 
-use super::{View, ancestors, below, join, parent};
+use super::{View, ancestors, below, file_name, join, parent};
 use crate::disk::Entry;
 use crate::rules::path::PathPattern;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
+use toolgate_value::wildcard;
+
+/// These outrank `.gitignore`, and hold outside a repository too.
+const OVERRIDING: [&str; 3] = [".ignore", ".rgignore", ".fdignore"];
 
 struct Line {
     pattern: PathPattern,
     negated: bool,
     folders_only: bool,
+    /// It may be about any name.
+    is_wide: bool,
 }
 
 pub(super) struct Ignores<'a> {
     root: &'a str,
-    repository: &'a str,
+    repository: Option<&'a str>,
     view: &'a View<'a>,
     files: RefCell<HashMap<String, Rc<Vec<Line>>>>,
 }
 
 impl<'a> Ignores<'a> {
     /// For a search from the real folder `root`. Outside a repository nothing is ignored.
-    pub fn below(root: &'a str, view: &'a View<'a>) -> Option<Self> {
-        let repository = ancestors(root).find(|folder| view.inspect(&join(folder, ".git")) != Entry::Missing)?;
-        Some(Self { root, repository, view, files: RefCell::default() })
+    pub fn below(root: &'a str, view: &'a View<'a>) -> Self {
+        let repository = ancestors(root).find(|folder| view.inspect(&join(folder, ".git")) != Entry::Missing);
+        Self { root, repository, view, files: RefCell::default() }
     }
 
     /// Whether the search never reaches `path`, because it or a folder on the way is ignored.
@@ -35,13 +41,10 @@ impl<'a> Ignores<'a> {
 
     fn ignores(&self, path: &str, is_folder: bool) -> bool {
         let exists = |folder: &str, name| self.view.inspect(&join(folder, name)) != Entry::Missing;
-        // These files outrank `.gitignore`, and can bring a file back.
-        let brings_back =
-            |folder: &str, name| self.view.read(&join(folder, name)).is_some_and(|text| text.contains('!'));
-        if ancestors(parent(path)).any(|folder| brings_back(folder, ".ignore") || brings_back(folder, ".rgignore")) {
+        if self.is_overridden(path) {
             return false;
         }
-        for folder in ancestors(parent(path)).take_while(|folder| below(folder, self.repository).is_some()) {
+        for folder in self.folders_above(path) {
             let decides = |line: &&Line| {
                 line.pattern.matches(path)
                     && (line.negated || (!line.pattern.matches(parent(path)) && (is_folder || !line.folders_only)))
@@ -56,13 +59,39 @@ impl<'a> Ignores<'a> {
         false
     }
 
-    fn lines(&self, folder: &str) -> Rc<Vec<Line>> {
-        let read = || {
-            let text = self.view.read(&join(folder, ".gitignore")).unwrap_or_default();
-            Rc::new(text.lines().filter_map(|line| Line::parse(line.trim_end(), folder)).collect())
+    /// Whether a `!` line may name `path`, which is then searched even if it is hidden.
+    pub fn takes_back(&self, path: &str, is_folder: bool) -> bool {
+        let names_it = |line: &Line| {
+            line.negated
+                && (is_folder || !line.folders_only)
+                && (line.is_wide || wildcard::matches(line.pattern.last_name(), file_name(path)))
+                && line.pattern.matches(path)
         };
+        let in_file = |folder, name| {
+            self.view.read(&join(folder, name)).is_some_and(|text| parse(&text, folder).iter().any(names_it))
+        };
+        self.folders_above(path).any(|folder| self.lines(folder).iter().any(names_it))
+            || ancestors(parent(path)).any(|folder| OVERRIDING.iter().any(|name| in_file(folder, name)))
+    }
+
+    fn is_overridden(&self, path: &str) -> bool {
+        let negates = |folder, name| self.view.read(&join(folder, name)).is_some_and(|text| text.contains('!'));
+        ancestors(parent(path)).any(|folder| OVERRIDING.iter().any(|name| negates(folder, name)))
+    }
+
+    /// Those whose `.gitignore` bears on `path`, the nearest first.
+    fn folders_above<'p>(&self, path: &'p str) -> impl Iterator<Item = &'p str> {
+        ancestors(parent(path)).take_while(|folder| self.repository.is_some_and(|root| below(folder, root).is_some()))
+    }
+
+    fn lines(&self, folder: &str) -> Rc<Vec<Line>> {
+        let read = || Rc::new(parse(&self.view.read(&join(folder, ".gitignore")).unwrap_or_default(), folder));
         self.files.borrow_mut().entry(folder.to_owned()).or_insert_with(read).clone()
     }
+}
+
+fn parse(text: &str, folder: &str) -> Vec<Line> {
+    text.lines().filter_map(|line| Line::parse(line.trim_end(), folder)).collect()
 }
 
 impl Line {
@@ -76,6 +105,6 @@ impl Line {
         let name = if is_unclear { "*" } else { glob.trim_end_matches('/') };
         let inside = name.strip_suffix("/**").map(|folder| format!("{folder}/*"));
         let pattern = PathPattern::below(folder, inside.as_deref().unwrap_or(name), !name.contains('/'), false)?;
-        Some(Self { pattern, negated, folders_only: glob.ends_with('/') })
+        Some(Self { pattern, negated, folders_only: glob.ends_with('/'), is_wide: name.ends_with('*') })
     }
 }

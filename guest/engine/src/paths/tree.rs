@@ -99,14 +99,20 @@ fn among_files<'f>(
 
 /// `None` if the walk could not see everything.
 fn on_disk(root: &Spot, touch: &Touch, trails: Trails, view: &View, counts: &Counts) -> Option<Search> {
-    let ignores =
-        matches!(touch.walk, Walk::Visible | Walk::Unignored).then(|| Ignores::below(&root.real, view)).flatten();
+    let ignores = matches!(touch.walk, Walk::Visible | Walk::Unignored).then(|| Ignores::below(&root.real, view));
     let is_ignored =
         |path: &str, kind| ignores.as_ref().is_some_and(|ignores| ignores.hides(path, kind == Kind::Folder));
     let mut found = Search::Nothing;
     let complete = view.walk(&root.real, (trails, 0), |(trails, depth), folder, name, kind| {
         view.spend(trails.len() / 16);
-        if (touch.walk == Walk::Visible && name.starts_with('.') && !touch.filters.names_hidden(name))
+        let is_taken_back = || {
+            advance(trails, name).any(|trail| kind == Kind::Folder || is_hit(&trail))
+                && ignores.as_ref().is_some_and(|ignores| ignores.takes_back(&join(folder, name), kind == Kind::Folder))
+        };
+        if (touch.walk == Walk::Visible
+            && name.starts_with('.')
+            && !touch.filters.names_hidden(name)
+            && !is_taken_back())
             || (touch.walk == Walk::Tracked && name == ".git")
         {
             return Next::Skip;
@@ -129,6 +135,23 @@ fn on_disk(root: &Spot, touch: &Touch, trails: Trails, view: &View, counts: &Cou
                 || (*depth < 2 && !touch.filters.names_hidden(name) && is_ignored(&join(folder, name), kind))
         };
         if onward.is_empty() || is_left_out() { Next::Skip } else { Next::Enter((onward, depth + 1)) }
+    });
+    complete.then_some(found)
+}
+
+/// The hidden paths below the real folder `root` that ripgrep still searches, a folder with a `/` at its end.
+/// `None` if the walk could not see everything.
+pub(crate) fn unhidden(root: &str, view: &View) -> Option<Vec<String>> {
+    let (ignores, mut found) = (Ignores::below(root, view), Vec::new());
+    let complete = view.walk(root, 0, |depth, folder, name, kind| {
+        let (path, is_folder) = (|| join(folder, name), kind == Kind::Folder);
+        if name.starts_with('.') {
+            if !ignores.takes_back(&path(), is_folder) {
+                return Next::Skip;
+            }
+            found.extend(below(&path(), root).map(|rest| if is_folder { join(rest, "") } else { rest.to_owned() }));
+        }
+        if is_folder && (*depth >= 2 || !ignores.hides(&path(), true)) { Next::Enter(depth + 1) } else { Next::Skip }
     });
     complete.then_some(found)
 }

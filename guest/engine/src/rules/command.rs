@@ -2,7 +2,7 @@
 
 use crate::places::Places;
 use std::cell::OnceCell;
-use toolgate_programs::{Catalog, Reading};
+use toolgate_programs::{Catalog, Reading, Role};
 use toolgate_value::{Arg, Value, hole, wildcard};
 
 /// A pattern as written. It is split into words only once a command could match it.
@@ -25,6 +25,7 @@ pub struct Step {
     joined: String,
     has_wildcard: bool,
     reading: OnceCell<(Vec<Arg>, Reading)>,
+    halves: OnceCell<Option<Box<[Step; 2]>>>,
 }
 
 impl CommandPattern {
@@ -107,6 +108,17 @@ impl Step {
         }
         wildcard::matches(&self.joined, line)
             || (self.open && wildcard::matches(&format!("{}{}{}", self.joined, hole::GAP, hole::STAR), line))
+    }
+
+    /// For words such as `sudo rm`, the runner and the command that it runs.
+    pub(crate) fn halves(&self, catalog: &Catalog) -> Option<&[Step; 2]> {
+        let split = || {
+            let command = &self.reading(catalog).1.uses_of(Role::Command).next()?.value;
+            let (outer, inner) =
+                self.words.split_at(self.words.iter().skip(1).position(|word| word == command.as_str())? + 1);
+            Some(Box::new([Step::new(outer.to_vec(), true), Step::new(inner.to_vec(), self.open)]))
+        };
+        self.halves.get_or_init(split).as_deref()
     }
 
     /// The words as the program would read them, leaving out bare wildcards and those that end an option.

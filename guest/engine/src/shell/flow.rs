@@ -64,11 +64,11 @@ impl Analyzer<'_> {
             self.context.pipe = Some((id, at));
             let is_sure = matches!(stage.kind, Kind::Simple { .. });
             self.context.stdin = self.capture(is_sure, &mut |analyzer| analyzer.follow_command(stage, state.clone()));
-            self.context.is_piped = true;
+            (self.context.is_piped, self.context.is_fed) = (true, false);
         }
         self.context.pipe = Some((id, stages.len()));
         // zsh runs the last stage in the shell itself, and bash does not.
-        let after = self.follow_command(last, state.clone()).merged();
+        let after = self.in_subshell(&mut |analyzer| analyzer.follow_command(last, state.clone())).merged();
         (self.context.stdin, self.context.pipe) = (stdin, pipe);
         state.or(after)
     }
@@ -106,7 +106,7 @@ impl Analyzer<'_> {
             Kind::Simple { .. } => Exit::either(state),
             Kind::Group(list) => self.follow_list(list, state),
             Kind::Subshell(list) => {
-                self.follow_list(list, state.clone());
+                self.in_subshell(&mut |analyzer| analyzer.follow_list(list, state.clone()));
                 Exit::either(state)
             }
             Kind::Coprocess(inner) => {

@@ -9,6 +9,9 @@ use crate::text::{is_among, shorten};
 use toolgate_syntax::ast::Span;
 use toolgate_value::{Arg, Value, hole};
 
+/// The subcommands of git that can take a folder away without naming it.
+const CHECKING_OUT: &str = "checkout switch restore stash clean reset pull merge rebase revert cherry-pick worktree";
+
 pub type Environment = Vec<(String, Choices)>;
 
 /// One way in which a command may be called.
@@ -43,6 +46,7 @@ impl Analyzer<'_> {
                 analyzer.call_function(function, invocation.args[1..].to_vec(), state)
             });
             let variables = self.check_environment(&invocation, &state);
+            self.list_globs(&invocation.args[1..], &state.cwd);
             if !variables.is_empty() {
                 self.check(Code::DangerousVariable);
             }
@@ -143,7 +147,8 @@ impl Analyzer<'_> {
             // What is cloned or unpacked may hold a folder that git takes for a repository.
             self.disturbed.repository |= is_among(&part.reading.name, "*clone *submodule* tar unzip 7z*");
             self.disturbed.removed |= may_remove;
-            self.disturbed.removed_folder |= may_remove;
+            self.disturbed.removed_folder |=
+                may_remove || is_among(part.reading.name.split(' ').nth(1).unwrap_or_default(), CHECKING_OUT);
         }
         exit
     }

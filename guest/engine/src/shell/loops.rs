@@ -14,6 +14,8 @@ const MOST_UNROLLED: usize = 200;
 #[derive(Default)]
 pub struct Frame {
     pub function: Option<Function>,
+    /// It is neither, but a subshell, which `break` cannot leave.
+    pub is_subshell: bool,
     /// The states in which `break`, `continue` or `return` left it.
     pub escaped: Option<State>,
     /// Variables that it made local, with their values outside.
@@ -139,7 +141,14 @@ impl Analyzer<'_> {
     }
 
     pub fn is_in_loop(&self) -> bool {
-        self.frames.last().is_some_and(|frame| frame.function.is_none())
+        self.frames.last().is_some_and(|frame| frame.function.is_none() && !frame.is_subshell)
+    }
+
+    pub fn in_subshell(&mut self, follow: &mut dyn FnMut(&mut Self) -> Exit) -> Exit {
+        self.frames.push(Frame { is_subshell: true, ..Frame::default() });
+        let exit = follow(self);
+        self.frames.pop();
+        exit
     }
 
     /// `state`, or any in which the innermost loop was left early.

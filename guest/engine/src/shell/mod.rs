@@ -87,6 +87,8 @@ struct Disturbance {
     staged: bool,
     /// A glob that matches nothing may be dropped.
     nullglob: bool,
+    /// A last `**` may go down through folders.
+    globstar: bool,
 }
 
 /// What a call has too much of.
@@ -111,8 +113,8 @@ struct Analyzer<'a> {
     aborted: Option<State>,
     first_cwd: Choices,
     deferred: Deferred,
-    /// The text of files that the call has written, by path.
-    written: HashMap<String, Value>,
+    /// The texts that the call has written to files, by path.
+    written: HashMap<String, Vec<Value>>,
     disturbed: Disturbance,
     /// A file is open on a descriptor other than 0, so `/dev/stdout` could be that file.
     outputs_rebound: bool,

@@ -85,8 +85,11 @@ impl Analyzer<'_> {
         for chain in list {
             let mut state = exit.merged();
             let start = chain.first.commands.first().map_or(end, |first| first.span.start);
-            if let Some(aborted) = self.aborted.take_if(|_| text[end.min(start)..start].contains('\n')) {
-                state = state.or(aborted);
+            let gap = &text[end.min(start)..start];
+            if gap.contains('\n') {
+                // After a backslash the line goes on, unless that ends a comment.
+                let has_ended = gap.matches('\n').count() > gap.matches("\\\n").count();
+                state = state.or_maybe(if has_ended { self.aborted.take() } else { self.aborted.clone() });
             }
             exit = self.follow_chain(chain, state);
             let last = chain.rest.last().map_or(&chain.first, |(_, last)| last);

@@ -6,7 +6,7 @@ use crate::shell::builtins::is_declaration;
 use crate::shell::invocation::{Environment, Invocation};
 use crate::shell::state::{Exit, State};
 use crate::shell::streams::Stream;
-use toolgate_syntax::ast::{Assignment, Command, Span, Word};
+use toolgate_syntax::ast::{Assignment, Command, Redirect, Span, Word};
 use toolgate_value::Arg;
 
 impl Analyzer<'_> {
@@ -60,7 +60,10 @@ impl Analyzer<'_> {
         }
         self.printed = earlier;
         if let Some(output) = outputs.into_iter().reduce(either_output).flatten() {
-            self.remember_written(&hazards.effects, &output);
+            let appends = |redirect: &Redirect| {
+                self.context.script.text[redirect.span.clone()].trim_start_matches(['1', '&']).starts_with(">>")
+            };
+            self.remember_written(&hazards.effects, &output, command.redirects.iter().any(appends));
             self.print(output);
         }
         self.blur_output(&redirected);

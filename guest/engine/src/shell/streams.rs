@@ -84,7 +84,7 @@ impl Analyzer<'_> {
     /// What `follow` prints, in a subshell. Unless it `is_sure` to run, it may print nothing.
     pub fn capture(&mut self, is_sure: bool, follow: &mut dyn FnMut(&mut Self) -> Exit) -> Stream {
         let (printed, aborted) = (self.printed.take(), self.aborted.take());
-        follow(self);
+        self.in_subshell(follow);
         if std::mem::replace(&mut self.aborted, aborted).is_some() || !is_sure {
             self.may_print_nothing();
         }

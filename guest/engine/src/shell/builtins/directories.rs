@@ -41,6 +41,10 @@ impl Analyzer<'_> {
                 absolute(target, &state.cwd)
             };
             for path in paths {
+                // Every later path begins with it.
+                if !self.spend(16 * path.as_str().len().saturating_sub(256)) {
+                    break;
+                }
                 is_sure &= self.enter(path, is_physical, &mut folders);
             }
         }

@@ -116,12 +116,13 @@ impl Analyzer<'_> {
         let words = || args.iter().map(|arg| arg.value.as_str());
         let is_harmless = match name {
             // Globs are expanded with these in mind.
-            "shopt" => words().all(|word| is_among(word, "-s -u -q nullglob failglob globstar")),
+            "shopt" => words().all(|word| is_among(word, "-s -u -q nullglob globstar")),
             "hash" => words().all(|word| word == "-r" || word.chars().all(char::is_alphanumeric)),
             _ => args.is_empty() && name != "r",
         };
         self.hazards.unfollowed |= !is_harmless;
         self.disturbed.nullglob |= name == "shopt" && words().any(|word| word == "nullglob");
+        self.disturbed.globstar |= name == "shopt" && words().any(|word| word == "globstar");
         if name == "alias" {
             for (_, text) in words().filter_map(|word| word.split_once('=')) {
                 self.follow_text(&Value::with_holes(text), invocation.span, state.clone(), Code::Substitution);

@@ -38,6 +38,7 @@ impl Analyzer<'_> {
         match rest {
             [] => {}
             [separator, arguments @ ..] if separator.value.as_str() == "--" => {
+                self.list_globs(arguments, &state.cwd);
                 state.set(ARGUMENTS, Variable::array(arguments.to_vec()))
             }
             _ => self.lose_track(Code::Substitution),

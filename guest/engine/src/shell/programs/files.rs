@@ -6,7 +6,6 @@ use crate::paths;
 use crate::paths::filters::Filters;
 use crate::shell::Analyzer;
 use crate::shell::choices::Choices;
-use crate::shell::streams::Stream;
 use crate::text::is_among;
 use std::rc::Rc;
 use toolgate_programs::{Reading, Role, Use, Walk};
@@ -62,8 +61,7 @@ impl Analyzer<'_> {
     fn stands_for_input(&self, reading: &Reading, used: &Use) -> bool {
         let takes_dash_as_name =
             || used.role == Role::Edit || is_among(&reading.name, "tee touch mkdir rm rmdir cp mv ln");
-        let has_pipe = !matches!(self.context.stdin, Stream::Inherited | Stream::Borrowed)
-            && self.context.pipe.is_some_and(|(_, stage)| stage > 0);
+        let has_pipe = self.context.is_piped && !self.context.is_fed;
         (used.value.as_str() == "-" && !takes_dash_as_name())
             || (is_default(reading, used) && reading.piped && has_pipe)
     }

@@ -5,7 +5,7 @@ use crate::part::{Access, Actor, Touch};
 use crate::shell::Analyzer;
 use crate::shell::choices::Choices;
 use crate::shell::invocation::Invocation;
-use toolgate_programs::{Does, Reading, Role, Use};
+use toolgate_programs::{Catalog, Does, Reading, Role, Use};
 use toolgate_value::{Arg, Value};
 
 /// How many strings in code are tried.
@@ -32,7 +32,7 @@ impl Analyzer<'_> {
             guesses.extend(pieces(text).filter(|piece| piece.len() < text.len()));
         }
         guesses.extend(variables.filter_map(Value::exact).flat_map(pieces));
-        guesses.extend(code.flat_map(|code| paths_in_code(code.as_str())).take(MOST_STRINGS));
+        guesses.extend(code.flat_map(|code| paths_in_code(code.as_str(), &self.engine.catalog)).take(MOST_STRINGS));
         guesses.dedup();
         for path in guesses {
             let in_home = path.strip_prefix("~/").and_then(|rest| self.engine.places.in_home(rest));
@@ -80,13 +80,16 @@ fn pieces(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Short strings that are a path or a command with one, and a dot command such as SQLite's `.read FILE`.
-fn paths_in_code(code: &str) -> impl Iterator<Item = &str> {
+fn paths_in_code<'c>(code: &'c str, catalog: &Catalog) -> impl Iterator<Item = &'c str> {
     let strings = code
         .split(['"', '\'', '`'])
         .skip(usize::from(!code.starts_with('.')))
         .filter(|text| text.len() < 256 && !text.contains(|c| "(){};,\n".contains(c)));
+    let is_command = move |name: &str| looks_like_path(name) || catalog.does(name).is_some();
     strings
-        .filter(|text| text.matches(' ').count() <= 2)
+        .filter(move |text| {
+            text.trim().split_once(' ').is_none_or(|(name, rest)| rest.matches(' ').count() <= 1 && is_command(name))
+        })
         .flat_map(|text| text.split([' ', '<', '>']))
         .filter(|piece| looks_like_path(piece))
 }

@@ -1,7 +1,6 @@
 //! Commands that a program runs: behind a wrapper or a runner, in an option, or on its input.
 
 use super::input::role_of_input;
-use super::outputs::paths_below;
 use crate::decision::Code;
 use crate::part::Outer;
 use crate::paths;
@@ -109,23 +108,25 @@ impl Analyzer<'_> {
     fn run_wrapped(&mut self, outer: Outer, reading: &Reading, inner: Invocation, state: &State) {
         let lists = match reading.name.as_str() {
             "xargs" => self.xargs_lists(reading, &inner.args, state),
-            "fd" => vec![with_found_paths(reading, &inner.args, state)],
+            "fd" => vec![with_found_paths(&inner.args, self.paths_below(reading, state))],
             _ => vec![inner.args.clone()],
         };
         // `noglob` leaves a builtin in the shell, and what that changes is not carried back.
         self.hazards.unfollowed |= reading.name == "noglob"
             && is_among(inner.args[0].value.as_str(), "cd pushd popd eval read export builtin command");
-        let mut environment = inner.environment.clone();
+        let (mut environment, mut state) = (inner.environment.clone(), state.clone());
         if reading.does == Does::Wrap {
             // The inner part carries them, so that `FOO=1 timeout 5 make` needs the same rule as `FOO=1 make`.
             self.parts[outer.part].variables.clear();
         } else {
+            // The runner's rule answers for them, but deny rules still see them.
+            environment.iter().for_each(|(name, values)| state.set(name, Variable::scalar(values.clone())));
             environment.retain(|(name, _)| assignments(reading).any(|(own, _)| own == name));
         }
         for args in lists {
             self.inside_part(outer, |analyzer| {
                 if reading.name == "xargs" {
-                    analyzer.context.stdin = Stream::Unknown;
+                    (analyzer.context.stdin, analyzer.context.is_fed) = (Stream::Unknown, true);
                 }
                 analyzer.invoke(Invocation { environment: environment.clone(), ..inner.with_args(args) }, state.clone())
             });
@@ -153,8 +154,8 @@ fn words_from(used: &Use, args: &[Arg]) -> Vec<Arg> {
 }
 
 /// `fd` puts what it finds in place of `{}` and its kin, or else after the command.
-fn with_found_paths(reading: &Reading, command: &[Arg], state: &State) -> Vec<Arg> {
-    let found: Vec<Arg> = match paths_below(reading, state) {
+fn with_found_paths(command: &[Arg], found: Option<Stream>) -> Vec<Arg> {
+    let found: Vec<Arg> = match found {
         Some(Stream::Paths { lines, .. }) => lines
             .iter()
             .map(|line| Arg { value: Value::with_holes(paths::join(".", line.as_str())), many: true })

@@ -69,7 +69,7 @@ impl Analyzer<'_> {
             }
             "tee" => {
                 let effects = std::mem::take(&mut self.hazards.effects);
-                self.remember_written(&effects, &Stream::Text(texts));
+                self.remember_written(&effects, &Stream::Text(texts), reading.has("-a"));
                 self.hazards.effects = effects;
             }
             _ if reading.does >= Does::Run && reading.does != Does::Change && reading.stdin.is_none() => {

@@ -8,6 +8,7 @@ mod guesses;
 mod inner;
 mod input;
 mod languages;
+mod listings;
 mod outputs;
 mod respell;
 mod services;
@@ -104,6 +105,10 @@ impl Analyzer<'_> {
             "echo" => {
                 self.list_globs(args, &state.cwd);
                 echoed(args, &state.cwd)
+            }
+            "basename" | "dirname" => {
+                self.list_globs(args, &state.cwd);
+                self.output_of(reading, &invocation.args, state)
             }
             "true" | "false" => Stream::empty(),
             "toolgate" => {

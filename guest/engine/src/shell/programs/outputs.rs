@@ -7,9 +7,9 @@ use crate::shell::state::State;
 use crate::shell::streams::{Stream, first_fields};
 use crate::shell::touches::absolute;
 use crate::shell::words::is_fragile;
-use std::borrow::Cow;
+use crate::text::is_among;
 use toolgate_programs::{Prints, Reading, Role, Walk};
-use toolgate_value::{Arg, Value, hole, wildcard};
+use toolgate_value::{Arg, Value, hole};
 
 impl Analyzer<'_> {
     pub fn output_of(&mut self, reading: &Reading, args: &[Arg], state: &State) -> Stream {
@@ -33,7 +33,9 @@ impl Analyzer<'_> {
             "realpath" => operand.and_then(|path| self.real_path(path, state)),
             "basename" => base_name(reading, args).map(one_line),
             "dirname" => operand.and_then(folder_name).map(one_line),
-            "date" => operand.and_then(|format| date_shape(format.exact()?.strip_prefix('+')?)).map(one_line),
+            "date" => operand
+                .and_then(|format| date_shapes(format.exact()?.strip_prefix('+')?))
+                .map(|shapes| Stream::line(&shapes)),
             "seq" if args[1..].iter().all(|arg| arg.value.is_number()) => {
                 Some(Stream::Lines(Choices::hole(hole::NUMBER)))
             }
@@ -55,7 +57,7 @@ impl Analyzer<'_> {
             Prints::Number if reading.name == "grep" && has_one_input() => Stream::line(&number().or_empty()),
             Prints::Word => Stream::Lines(Choices::hole(hole::WORD)),
             Prints::Ref => Stream::Lines(Choices::hole(hole::REF)),
-            Prints::Paths => paths_below(reading, state)?,
+            Prints::Paths => self.paths_below(reading, state)?,
             Prints::Names => self.names_in(reading, state)?,
             _ => return None,
         })
@@ -89,7 +91,7 @@ impl Analyzer<'_> {
     }
 }
 
-fn path_operands(reading: &Reading) -> impl Iterator<Item = &Value> {
+pub(super) fn path_operands(reading: &Reading) -> impl Iterator<Item = &Value> {
     reading
         .uses
         .iter()
@@ -99,36 +101,6 @@ fn path_operands(reading: &Reading) -> impl Iterator<Item = &Value> {
 
 fn one_line(text: Value) -> Stream {
     Stream::line(&Choices::one(text))
-}
-
-/// The output of a program that prints paths at or below its operands.
-pub fn paths_below(reading: &Reading, state: &State) -> Option<Stream> {
-    let includes: Vec<_> = reading.uses_of(Role::Include).map(|used| used.value.display()).collect();
-    // BSD's grep also holds a glob against the whole path, so only its end is sure to be in the name.
-    let is_ending =
-        |glob: &Cow<str>| glob.strip_prefix('*').is_some_and(|end| !end.contains(['/', '{', '…', '*', '?', '[']));
-    let is_filtered =
-        !includes.is_empty() && reading.uses_of(Role::Exclude).next().is_none() && includes.iter().all(is_ending);
-    let ends: Vec<String> = if is_filtered {
-        includes.iter().map(|glob| format!("{}/{}", hole::DEEP, wildcard::from_glob(glob, hole::NAME))).collect()
-    } else if reading.walk == Walk::Visible && reading.options.iter().all(|given| given.value.is_none()) {
-        // With no glob or type to bring them back, hidden names are left out, `.git` among them.
-        vec![hole::STAR.into(), format!("{}/{}/{}", hole::STAR, hole::DEEP, hole::STAR)]
-    } else if reading.walk != Walk::None {
-        vec![format!("{}/{}", hole::DEEP, hole::NAME)]
-    } else {
-        Vec::new()
-    };
-    let mut lines = Vec::new();
-    for root in path_operands(reading) {
-        // Below the default root, paths are printed with no `./`.
-        let folder = if root.as_str() == "." { String::new() } else { paths::join(root.as_str(), "") };
-        lines.extend(ends.iter().map(|end| Value::with_holes(format!("{folder}{end}"))));
-        if !folder.is_empty() {
-            lines.push(root.clone());
-        }
-    }
-    (!reading.follow && !lines.is_empty()).then(|| Stream::Paths { lines: Choices::of(lines), cwd: state.cwd.clone() })
 }
 
 fn base_name(reading: &Reading, args: &[Arg]) -> Option<Value> {
@@ -189,7 +161,10 @@ fn operand_is_single(reading: &Reading, args: &[Arg]) -> bool {
 }
 
 /// What `date +FORMAT` prints, if all its fields are numbers.
-fn date_shape(format: &str) -> Option<Value> {
+fn date_shapes(format: &str) -> Option<Choices> {
+    if is_among(format, "%y %m %d %H %M %S %j") {
+        return Some(Choices::of(["", "0"].map(|zero| Value::with_holes(format!("{zero}{}", hole::NUMBER)))));
+    }
     let format = format.replace("%F", "%Y-%m-%d").replace("%T", "%H:%M:%S");
     let mut fields = format.split('%');
     let mut shape = Value::text(fields.next()?);
@@ -203,5 +178,5 @@ fn date_shape(format: &str) -> Option<Value> {
         shape.push(&digits.to_string());
         shape.push(field.strip_prefix(['Y', 'y', 'm', 'd', 'H', 'M', 'S', 's', 'j', 'N'])?);
     }
-    Some(shape)
+    Some(Choices::one(shape))
 }

@@ -96,7 +96,14 @@ fn sequence(text: &str) -> Option<Vec<String>> {
             Some((low..=high).map(|number| number.to_string()).collect())
         }
         _ if both(&|end| Value::with_holes(end).is_number()) => {
-            Some(vec![format!("{}{MANY}", if is_padded { hole::WORD } else { hole::NUMBER })])
+            // A leading zero can be an error in arithmetic.
+            Some(
+                ["", "0"]
+                    .iter()
+                    .take(1 + usize::from(is_padded))
+                    .map(|zero| format!("{zero}{}{MANY}", hole::NUMBER))
+                    .collect(),
+            )
         }
         _ if both(&|end| end.len() == 1)
             && !has_step

@@ -7,6 +7,7 @@ use super::looks_like_assignment;
 use super::substitutions::Expanded;
 use crate::decision::Code;
 use crate::disk::Entry;
+use crate::paths;
 use crate::shell::Analyzer;
 use crate::shell::choices::{Choices, MOST_CHOICES, unknown_hole};
 use crate::shell::state::State;
@@ -84,6 +85,7 @@ impl Analyzer<'_> {
                 Piece::Quoted(text) => vec![text.clone()],
                 Piece::Array(elements) => {
                     let elements = self.expand_words(elements, state).concat();
+                    self.list_globs(&elements, &state.cwd);
                     vec![unknown(elements.iter().any(|element| element.value.has_secret()))]
                 }
                 Piece::Expansion { expansion, quoted } => {
@@ -214,14 +216,16 @@ impl Analyzer<'_> {
 }
 
 /// Turns one field of a finished draft into arguments.
-pub fn push_field(field: &str, list: &mut Vec<Arg>) {
+pub fn push_field(field: &str, globstar: bool, list: &mut Vec<Arg>) {
     if field.is_empty() {
         return;
     }
     let glob = field.replace([mark::KEEP, mark::MANY], "");
     let pattern = |glob: &str| wildcard::from_glob(glob, hole::STAR);
     let value = Value::with_holes(pattern(&glob));
-    let is_live_glob = value.as_str().matches(hole::is_glob).count() > glob.matches(hole::is_glob).count();
+    // A hole that a variable brought stands for one name.
+    let is_live_glob =
+        value.has_glob() && (glob.is_ascii() || pattern(&glob.replace(hole::is_glob, "x")).contains(hole::is_glob));
     list.push(Arg { value, many: is_live_glob || hole::holds(field, mark::MANY) });
     if !is_live_glob {
         return;
@@ -229,7 +233,11 @@ pub fn push_field(field: &str, list: &mut Vec<Arg>) {
     // zsh goes down through `**/`, and through links too with `***/`.
     if glob.contains("***/") {
         list.push(Arg { value: Value::with_holes(format!("./{}", hole::REF)), many: true });
-    } else if glob.starts_with("**/") || glob.contains("/**/") {
+        return;
+    }
+    // With `globstar`, bash also goes down through a last `**`.
+    let glob = if globstar && paths::file_name(&glob) == "**" { glob + "/*" } else { glob };
+    if glob.starts_with("**/") || glob.contains("/**/") {
         let segments =
             glob.split('/').map(|segment| if segment == "**" { hole::DEEP.to_string() } else { pattern(segment) });
         list.push(Arg { value: Value::with_holes(segments.collect::<Vec<_>>().join("/")), many: true });

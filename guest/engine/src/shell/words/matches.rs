@@ -19,7 +19,7 @@ impl Analyzer<'_> {
     pub fn spots(&self, path: &Value, cwd: &Choices) -> Option<Vec<Spot>> {
         let mut spots = Vec::new();
         for path in absolute(path, cwd) {
-            if self.context.is_remote {
+            if self.context.is_remote || (path.has_glob() && !self.view.spend(32)) {
                 return None;
             }
             let is_exact = path.exact().is_some();
@@ -47,7 +47,12 @@ impl Analyzer<'_> {
             ));
             let is_relative_root = folder.as_str() == "/" && !word.value.as_str().starts_with('/');
             if !is_relative_root && self.may_be_folder(&folder, cwd) {
-                self.touch(Touch::new(Access::List, folder), cwd);
+                if folder.has_glob()
+                    && let Some((named, _)) = folder.prefix().rsplit_once('/').filter(|(named, _)| !named.is_empty())
+                {
+                    self.touch(Touch::new(Access::List, Value::text(named)), cwd);
+                }
+                self.touch(Touch::passing(folder), cwd);
             }
         }
     }

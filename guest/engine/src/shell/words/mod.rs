@@ -94,7 +94,7 @@ impl Analyzer<'_> {
             for draft in expanded {
                 self.with_tildes(&draft, state, true)
                     .split([mark::BREAK])
-                    .for_each(|field| push_field(field, &mut list));
+                    .for_each(|field| push_field(field, self.disturbed.globstar, &mut list));
             }
             if self.disturbed.nullglob && list.iter().any(|arg| arg.many && arg.value.has_glob()) {
                 lists.push(list.iter().filter(|arg| !(arg.many && arg.value.has_glob())).cloned().collect());

@@ -5,7 +5,7 @@ use crate::paths::extent::Spot;
 use crate::paths::git;
 use crate::shell::Analyzer;
 use crate::shell::choices::Choices;
-use crate::shell::choices::MOST_CHOICES;
+use crate::shell::programs::listings::everything;
 use crate::shell::state::State;
 use crate::shell::streams::Stream;
 use crate::text::is_among;
@@ -24,10 +24,10 @@ impl Analyzer<'_> {
             (Prints::RepositoryRoot, Some(roots)) if reading.operands.is_empty() => {
                 Stream::line(&if self.is_in_checkout(state) { roots } else { roots.or_empty() })
             }
-            (Prints::RepositoryPaths, Some(roots)) => self.all_tracked(roots),
+            (Prints::RepositoryPaths, Some(roots)) => self.all_tracked(roots, names_only_the_index(reading)),
             _ if let Some(line) = log_line(reading) => Stream::Lines(Choices::one(line)),
             (Prints::Paths, _) if reading.operands.is_empty() && !reading.has("-o") => {
-                self.all_tracked(state.cwd.clone())
+                self.all_tracked(state.cwd.clone(), true)
             }
             (Prints::Paths, _) => tracked_paths(reading, state),
             (Prints::Word, _) if prints_operands => Stream::Lines(Choices::hole(hole::REF)),
@@ -35,36 +35,19 @@ impl Analyzer<'_> {
         }
     }
 
-    /// Paths from `folder` that git tracks. They leave out `.git`, and hidden files that it does not track.
-    fn all_tracked(&self, folder: Choices) -> Stream {
-        let everything = || Choices::one(Value::with_holes(format!("{}/{}", hole::DEEP, hole::NAME)));
-        Stream::Paths { lines: self.tracked_patterns(&folder).unwrap_or_else(everything), cwd: folder }
+    /// Paths from `folder` that git tracks, or with no `is_in_index`, that it once did.
+    fn all_tracked(&self, folder: Choices, is_in_index: bool) -> Stream {
+        let patterns = is_in_index.then(|| self.tracked_patterns(&folder)).flatten().unwrap_or_else(everything);
+        Stream::Paths { lines: Choices::of(patterns.into_iter().map(Value::with_holes)), cwd: folder }
     }
 
-    fn tracked_patterns(&self, folder: &Choices) -> Option<Choices> {
+    fn tracked_patterns(&self, folder: &Choices) -> Option<Vec<String>> {
         // An earlier command may have added to the index.
         if self.disturbed.created || self.context.is_remote {
             return None;
         }
-        let tracked = git::tracked(&self.view.resolve(folder.only()?.exact()?)?, self.view)?;
-        self.view.spend(tracked.len());
-        let mut patterns = vec![hole::STAR.to_string(), format!("{}/{}/{}", hole::STAR, hole::DEEP, hole::STAR)];
-        for file in &tracked {
-            let pattern = match (file.split_once('/'), paths::file_name(file)) {
-                _ if hole::first(file).is_some() => return None,
-                (Some((top, _)), _) if top.starts_with('.') => format!("{top}/{}/{}", hole::DEEP, hole::NAME),
-                // As a pattern, so that it is not taken for a line that is sure to come.
-                (_, name) if name.starts_with('.') => format!("{}/{name}", hole::DEEP),
-                _ => continue,
-            };
-            if !patterns.contains(&pattern) {
-                patterns.push(pattern);
-            }
-            if patterns.len() > MOST_CHOICES {
-                return None;
-            }
-        }
-        Some(Choices::of(patterns.into_iter().map(Value::with_holes)))
+        let folder = folder.only()?.exact()?;
+        self.patterns_for(folder, &git::tracked(&self.view.resolve(folder)?, self.view)?)
     }
 
     fn is_in_checkout(&self, state: &State) -> bool {
@@ -74,6 +57,15 @@ impl Analyzer<'_> {
         places.repository.is_some()
             && self.spots(&Value::text("."), &state.cwd).is_some_and(|spots| spots.iter().all(is_inside))
     }
+}
+
+/// Whether this `git diff` is sure not to name a file that only a commit has.
+fn names_only_the_index(diff: &Reading) -> bool {
+    let omits_deleted = diff.values("--diff-filter").next().is_some()
+        && diff
+            .values("--diff-filter")
+            .all(|kinds| !kinds.as_str().is_empty() && kinds.as_str().chars().all(|kind| "ACMRTU".contains(kind)));
+    diff.uses_of(Role::Revision).next().is_none() && (omits_deleted || !diff.has("--cached"))
 }
 
 /// The output of `git ls-files`.
