@@ -192,7 +192,7 @@ impl<'a> Event<'a> {
         match decode_input(json)? {
             // These two may send the arguments as JSON in a string. Other text is a patch.
             Value::String(text) if matches!(self.sender, Harness::Cursor | Harness::Copilot) => {
-                match serde_json::from_str(&text) {
+                match serde_json::from_str::<&RawValue>(&text) {
                     Ok(inside) => check_size(inside.get().as_bytes()).and_then(|()| decode_input(inside)),
                     Err(_) => Ok(Value::String(text)),
                 }
