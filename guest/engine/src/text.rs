@@ -83,15 +83,17 @@ fn decomposed(text: &str) -> Vec<char> {
 
 /// Whether `word` is in `list`, whose entries are separated by blanks. A `*` at either end of an entry matches anything.
 pub fn is_among(word: &str, list: &str) -> bool {
-    let matches = |entry: &str| match (entry.strip_prefix('*'), entry.strip_suffix('*')) {
-        (Some(inner), Some(_)) => word.contains(inner.trim_end_matches('*')),
-        (Some(end), None) => word.ends_with(end),
-        (None, Some(start)) => word.starts_with(start),
-        (None, None) => word == entry,
+    let (Some(first), list) = (word.bytes().next(), list.as_bytes()) else { return false };
+    let matches = |entry: &[u8]| match entry {
+        [b'*', inner @ .., b'*'] => memchr::memmem::find(word.as_bytes(), inner).is_some(),
+        [b'*', end @ ..] => word.as_bytes().ends_with(end),
+        [start @ .., b'*'] => word.as_bytes().starts_with(start),
+        _ => word.as_bytes() == entry,
     };
-    let begins_entry = |at: &usize| *at == 0 || list.as_bytes()[at - 1].is_ascii_whitespace();
-    let starts = word.bytes().take(1).flat_map(|first| memchr::memchr2_iter(first, b'*', list.as_bytes()));
-    starts.filter(begins_entry).filter_map(|at| list[at..].split_ascii_whitespace().next()).any(matches)
+    memchr::memchr2_iter(first, b'*', list).any(|at| {
+        (at == 0 || list[at - 1] <= b' ')
+            && list[at..].split(|byte| *byte <= b' ').next().is_some_and(|entry| !entry.is_empty() && matches(entry))
+    })
 }
 
 #[cfg(test)]

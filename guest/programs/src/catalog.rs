@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::Rc;
 use toolgate_description::{self as description, Danger, Description, Does, Table};
 
@@ -33,15 +34,20 @@ impl Default for Catalog {
     }
 }
 
+fn span(row: usize) -> Range<usize> {
+    row.checked_sub(1).map_or(0, |before| INDEX[before].0 as usize)..INDEX[row].0 as usize
+}
+
 fn name_at(row: usize) -> &'static str {
-    let start = row.checked_sub(1).map_or(0, |before| INDEX[before].0);
-    &NAMES[start as usize..INDEX[row].0 as usize]
+    &NAMES[span(row)]
 }
 
 /// The first row whose name does not come before `name`.
 fn first_row_from(name: &str) -> usize {
     // Byte by byte, since most names differ at once and a call to `memcmp` would cost more.
-    INDEX.partition_point(|row| INDEX.element_offset(row).is_some_and(|row| name_at(row).bytes().lt(name.bytes())))
+    INDEX.partition_point(|row| {
+        INDEX.element_offset(row).is_some_and(|row| NAMES.as_bytes()[span(row)].iter().lt(name.as_bytes()))
+    })
 }
 
 fn built_in_subcommands(name: &str) -> impl Iterator<Item = &'static str> {

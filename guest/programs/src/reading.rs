@@ -94,7 +94,7 @@ impl Reading {
 
     /// The program without its subcommands.
     pub fn program(&self) -> &str {
-        self.name.split([' ']).next().unwrap_or_default()
+        &self.name[..self.name.bytes().position(|byte| byte == b' ').unwrap_or(self.name.len())]
     }
 
     /// The first argument after the program's name and its subcommands.

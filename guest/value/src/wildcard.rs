@@ -50,6 +50,10 @@ fn set_length(rest: &str) -> Option<usize> {
 
 /// Whether `text` matches `pattern`. A hole in `text` is matched only by a run in `pattern`.
 pub fn matches(pattern: &str, text: &str) -> bool {
+    // Most are told apart by their last character. That of a hole is not ASCII.
+    if pattern.bytes().next_back().is_some_and(|last| last.is_ascii() && text.bytes().next_back() != Some(last)) {
+        return false;
+    }
     let mut chunks = pattern.split(hole::is_run);
     let Some(mut rest) = strip_chunk(chunks.next().unwrap_or_default(), text) else { return false };
     let Some(last) = chunks.next_back() else { return rest.is_empty() };

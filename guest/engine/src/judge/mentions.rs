@@ -5,6 +5,7 @@ use super::synonyms;
 use crate::Engine;
 use crate::part::{Part, program_name};
 use crate::text::is_among;
+use memchr::memmem;
 use toolgate_programs::{Does, Role};
 use toolgate_value::{Arg, Value, hole};
 
@@ -112,13 +113,14 @@ impl Search<'_> {
             if language == "pwsh" || is_among(code, "!* \\!* .shell* .system* shell*") {
                 self.shell_text(code);
             }
-            if STARTERS.iter().any(|call| code.contains(call)) {
+            if STARTERS.iter().any(|call| memmem::find(code.as_bytes(), call.as_bytes()).is_some()) {
                 let calls = code.split(['(', '[', '\n']).map(|call| call.trim_start().trim_start_matches(['f', 'r']));
                 calls.filter(|call| call.starts_with(['"', '\'', '`'])).for_each(|call| self.shell_text(call));
             }
             // In these two, a call needs parentheses.
             let openers =
                 OPENERS.iter().filter(|opener| !opener.ends_with(' ') || !matches!(language, "python" | "node"));
+            let openers = openers.filter(|opener| memmem::find(code.as_bytes(), opener.as_bytes()).is_some());
             for after in openers.flat_map(|opener| code.split(opener).skip(1)) {
                 self.shell_text(after.lines().next().unwrap_or_default().trim_start_matches(['{', '/']));
             }

@@ -57,6 +57,10 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
 
 /// What follows `folder` in `path`: empty for the folder itself, `None` for a path outside it.
 pub fn below<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
+    // Paths that differ mostly begin alike.
+    if folder.bytes().next_back().is_some_and(|last| path.as_bytes().get(folder.len() - 1) != Some(&last)) {
+        return None;
+    }
     let rest = path.strip_prefix(folder)?;
     if rest.is_empty() || folder == "/" { Some(rest) } else { rest.strip_prefix('/') }
 }

@@ -122,7 +122,8 @@ pub(crate) fn is_protected(path: &str, bypassed: bool, holds: impl Fn(&str) -> b
             agrees && steps.next().is_none_or(|rest| entry.starts_with('.') && holds(rest))
         };
         let is_unusual = !here[0].is_ascii() || here[0].contains('~');
-        let could_match = |entry: &&&str| is_unusual || entry.starts_with(here[0]);
+        let first = here[0].bytes().next();
+        let could_match = |entry: &&&str| is_unusual || (entry.bytes().next() == first && entry.starts_with(here[0]));
         !here.starts_with(&[".claude", "worktrees"]) && listed().filter(could_match).any(matches)
     })
 }

@@ -119,16 +119,20 @@ fn on_disk(root: &Spot, touch: &Touch, trails: Trails, view: &View, counts: &Cou
         }
         // A link's target is opened only by a walk that follows links, and that adds it to the extent.
         let is_reached = touch.access != Access::Read || kind == Kind::File || (kind == Kind::Link && touch.follow);
-        for (quarry, _) in
-            advance(trails, name).filter(|trail| is_reached && is_hit(trail) && touch.filters.admits(name))
-        {
-            let path = join(folder, name);
+        let mut onward = Trails::new();
+        for trail in advance(trails, name) {
+            if kind == Kind::Folder {
+                onward.push(trail);
+            }
+            if !(is_reached && is_hit(&trail) && touch.filters.admits(name)) {
+                continue;
+            }
+            let (quarry, path) = (trail.0, join(folder, name));
             if counts(quarry.id, &path) && (touch.filters.names_hidden(name) || !is_ignored(&path, kind)) {
                 found = Search::Found(quarry.id, join(&root.name, below(&path, &root.real).unwrap_or_default()));
                 return Next::Stop;
             }
         }
-        let onward: Trails = if kind == Kind::Folder { advance(trails, name).collect() } else { Vec::new() };
         // Large ignored folders sit near the top. Further down, asking costs more than it saves.
         let is_left_out = || {
             touch.filters.skips_folder(name)
