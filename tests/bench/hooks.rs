@@ -90,12 +90,16 @@ fn hook_on(world: &World, command: &str) -> (Duration, String) {
 }
 
 pub fn search(report: &mut Report) {
-    let [(small, _), (large, verdict)] = [10_000, 100_000].map(|files| {
+    let [(small, ..), (large, listing, verdict)] = [10_000, 100_000].map(|files| {
         let world = workload::project_of_files(files);
-        let mut samples = Samples::default();
-        (0..15).for_each(|_| samples.push(hook_on(&world, workload::SEARCH).0));
-        (samples.median(), hook_on(&world, workload::SEARCH).1)
+        let (mut hooks, mut listings) = (Samples::default(), Samples::default());
+        for _ in 0..15 {
+            hooks.push(hook_on(&world, workload::SEARCH).0);
+            listings.push(time(world.program("find").args([".", "-name", "*.pem"]), "").0);
+        }
+        (hooks.median(), listings.median(), hook_on(&world, workload::SEARCH).1)
     });
     report.ratio("Files under a search: 100,000 / 10,000", large, small, "about 10");
     report.row("Hook that searches 100,000 files", format!("{large:.2?} ({verdict})"), "100ms");
+    report.ratio("That hook / find over the same files", large, listing, "");
 }
