@@ -104,10 +104,14 @@ impl Engine {
         later.into_iter().find(|next| self.settings.permits(*next)).unwrap_or(Mode::Default)
     }
 
+    /// Whether the embedder or the user has chosen a model.
+    pub fn has_classifier(&self) -> bool {
+        self.config.classifier.is_some() || self.settings.own.get("classifier").is_some_and(|own| !own.is_null())
+    }
+
     /// Whether auto mode's classifier stands between an unmatched call and the person.
     pub fn auto_is_active(&self, mode: Mode) -> bool {
-        let has_classifier = self.config.classifier.is_some() || self.settings.own.get("classifier").is_some();
-        mode == Mode::Auto || (mode == Mode::Plan && has_classifier && self.settings.uses_auto_during_plan())
+        mode == Mode::Auto || (mode == Mode::Plan && self.has_classifier() && self.settings.uses_auto_during_plan())
     }
 
     /// Whether an ask that nothing else answers becomes a deny.

@@ -2,16 +2,17 @@
 
 use crate::decision::{Code, Decision};
 use crate::mode::Mode;
+use crate::text::without_mark;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
 
 /// The largest request, in bytes.
-const REQUEST_LIMIT: usize = 64 << 20;
+pub const REQUEST_LIMIT: usize = 64 << 20;
 /// The most that a request may hold beside the tool's input, in bytes.
 const FIELDS_LIMIT: usize = 1 << 20;
-/// The most values in a request. Each takes far more memory than its text.
+/// The most values in a tool's input. Each takes far more memory than its text.
 const VALUES_LIMIT: usize = 1_000_000;
 /// A longer input is decoded field by field, and a longer string piece by piece.
 const PIECE: usize = 1 << 20;
@@ -52,8 +53,10 @@ impl<'j> Request<&'j RawValue> {
             id: Option<Value>,
         }
 
-        check_size(json)?;
-        let json = json.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(json);
+        if json.len() > REQUEST_LIMIT {
+            return Err(too_large("The request is larger than 64 MiB."));
+        }
+        let json = without_mark(json);
         if !json.trim_ascii_start().starts_with(b"{") {
             return Err(invalid("it is not a JSON object"));
         }
@@ -107,6 +110,9 @@ pub fn decode_input(input: &RawValue) -> Result<Value, Refusal> {
     if json.len() <= PIECE {
         return serde_json::from_str(json).map_err(unreadable);
     }
+    if has_too_many_values(json.as_bytes()) {
+        return Err(too_large("The tool's input holds more than a million values."));
+    }
     if !json.starts_with('{') {
         return decode_field(json).map_err(unreadable);
     }
@@ -115,16 +121,6 @@ pub fn decode_input(input: &RawValue) -> Result<Value, Refusal> {
         decoded.insert(name, decode_field(field.get()).map_err(unreadable)?);
     }
     Ok(decoded.into())
-}
-
-/// Refuses a request, or a hook's event, that would take too much memory to read.
-pub fn check_size(json: &[u8]) -> Result<(), Refusal> {
-    match json.len() {
-        ..=PIECE => Ok(()),
-        size if size > REQUEST_LIMIT => Err(too_large("The request is larger than 64 MiB.")),
-        _ if has_too_many_values(json) => Err(too_large("The request holds more than a million values.")),
-        _ => Ok(()),
-    }
 }
 
 /// Counts the separators and opening brackets outside strings, of which each value or key but the first has one.

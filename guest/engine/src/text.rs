@@ -51,6 +51,11 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
+/// UTF-8 `bytes` without a byte-order mark.
+pub fn without_mark(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes)
+}
+
 /// `text` without the differences that some file systems ignore: letter case and Unicode normalisation.
 pub fn fold(text: &str) -> Cow<'_, str> {
     if !text.is_ascii() {

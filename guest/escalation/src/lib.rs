@@ -67,7 +67,7 @@ impl Escalated {
 
 /// Whether this gate has a classifier, and so needs to hear what became of each call.
 pub fn tracks_denials(engine: &Engine) -> bool {
-    engine.config.classify && classifier::is_configured(engine)
+    engine.config.classify && engine.has_classifier()
 }
 
 /// Judges `request`, and takes an ask as far along the chain as the configuration allows.

@@ -5,7 +5,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use toolgate_engine::request::{check_size, decode_input};
+use toolgate_engine::request::{REQUEST_LIMIT, decode_input};
+use toolgate_engine::text::without_mark;
 use toolgate_engine::{Code, Decision, Mode, Refusal, Request};
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -142,8 +143,10 @@ pub(crate) fn invalid(cause: String) -> Refusal {
 
 impl<'a> Event<'a> {
     pub fn parse(installed_for: Harness, json: &'a [u8]) -> Self {
-        let parsed = match json.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(json).trim_ascii_start() {
-            _ if let Err(refusal) = check_size(json) => Err(refusal),
+        let parsed = match without_mark(json).trim_ascii_start() {
+            _ if json.len() > REQUEST_LIMIT => {
+                Err(Decision::deny(Code::Limit, "The event is larger than 64 MiB.").into())
+            }
             object @ [b'{', ..] => serde_json::from_slice(object).map_err(|error| invalid(error.to_string())),
             _ => Err(invalid("it is not a JSON object".into())),
         };
@@ -192,8 +195,8 @@ impl<'a> Event<'a> {
         match decode_input(json)? {
             // These two may send the arguments as JSON in a string. Other text is a patch.
             Value::String(text) if matches!(self.sender, Harness::Cursor | Harness::Copilot) => {
-                match serde_json::from_str::<&RawValue>(&text) {
-                    Ok(inside) => check_size(inside.get().as_bytes()).and_then(|()| decode_input(inside)),
+                match serde_json::from_str(&text) {
+                    Ok(inside) => decode_input(inside),
                     Err(_) => Ok(Value::String(text)),
                 }
             }

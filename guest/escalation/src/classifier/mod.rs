@@ -11,8 +11,6 @@ mod quote;
 mod reply;
 mod stage;
 
-pub(crate) use model::is_configured;
-
 use crate::secrets::mask_secrets;
 use crate::services::{Provider, Services};
 use input::Input;

@@ -41,10 +41,6 @@ pub struct Model {
     pub anthropic_workspace: Option<String>,
 }
 
-pub fn is_configured(engine: &Engine) -> bool {
-    engine.config.classifier.is_some() || engine.settings.own.get("classifier").is_some_and(|own| !own.is_null())
-}
-
 impl Model {
     /// The embedder's choices, over the user's.
     pub fn configured(engine: &Engine) -> Result<Self, String> {

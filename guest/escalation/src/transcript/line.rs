@@ -7,6 +7,7 @@ use serde_json::Value;
 use std::borrow::Cow;
 use std::fmt;
 use toolgate_engine::Mode;
+use toolgate_engine::text::without_mark;
 
 /// What a line says happened.
 #[derive(Clone, Debug, PartialEq)]
@@ -170,7 +171,7 @@ fn is_human(origin: &Value) -> bool {
 
 /// Reads one line. `None` means that it is blank, half-written or not a transcript's line.
 pub fn read_line(line: &[u8]) -> Option<Line> {
-    let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line);
+    let line = without_mark(line);
     let written: Written = serde_json::from_slice(line).ok()?;
     // A subagent's "user" is the agent that started it.
     let flags = [written.is_meta, written.is_sidechain, written.is_compact_summary, written.is_synthetic];

@@ -5,6 +5,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
+use toolgate_engine::text::without_mark;
 use toolgate_engine::{Mode, Places, Verdict, paths};
 use toolgate_escalation::transcript::{self, Event};
 
@@ -63,7 +64,7 @@ struct Logged {
 pub fn read_calls(lines: &[u8], context: &str) -> Result<Calls, String> {
     let context = serde_json::from_str(context).map_err(|error| format!("the context is not valid: {error}"))?;
     let mut reader = Reader { context, calls: Calls::default() };
-    let lines = lines.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(lines);
+    let lines = without_mark(lines);
     let mut start = 0;
     for end in memchr::memchr_iter(b'\n', lines).chain([lines.len()]) {
         let line = lines[start..end].trim_ascii();
