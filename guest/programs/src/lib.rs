@@ -4,6 +4,7 @@
 
 mod catalog;
 mod options;
+mod reader;
 mod reading;
 mod roles;
 

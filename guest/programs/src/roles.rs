@@ -1,6 +1,7 @@
 //! Applies a description's `when` clauses, and gives each operand its role.
 
-use crate::reading::{Given, Reader, Use};
+use crate::reader::Reader;
+use crate::reading::{Given, Use};
 use toolgate_description::{Description, Does, Prints, Role, When};
 use toolgate_value::{Arg, Value, hole, wildcard};
 

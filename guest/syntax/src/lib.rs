@@ -6,6 +6,7 @@
 
 pub mod ast;
 mod commands;
+mod compounds;
 mod conditions;
 mod cursor;
 mod escapes;
