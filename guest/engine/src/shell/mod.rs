@@ -83,6 +83,8 @@ struct Disturbance {
     odd_name: bool,
     /// A folder that git could take for a repository.
     repository: bool,
+    /// One that plain edits have laid out.
+    head: bool,
     /// More files in git's index.
     staged: bool,
     /// A glob that matches nothing may be dropped.

@@ -73,7 +73,8 @@ impl Analyzer<'_> {
         let brings_head = change.copy_of.as_ref().is_some_and(|copy| copy.recursive || may_be_head(&copy.source));
         self.disturbed.created = true;
         self.disturbed.odd_name |= change.path.is_open() || paths::names(change.path.as_str()).any(is_odd);
-        self.disturbed.repository |= brings_head || change.walk > Walk::Tracked || may_be_head(&change.path);
+        self.disturbed.head |= brings_head || may_be_head(&change.path);
+        self.disturbed.repository |= self.disturbed.head || change.walk > Walk::Tracked;
     }
 
     /// Notes a connection, which meets the deny rules and needs no cover.

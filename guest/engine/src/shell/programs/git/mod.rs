@@ -6,6 +6,7 @@ mod settings;
 
 use crate::part::{Access, Actor, Need, Touch};
 use crate::paths;
+use crate::paths::extent::Spot;
 use crate::paths::git;
 use crate::paths::git::Discovery;
 use crate::shell::Analyzer;
@@ -33,7 +34,9 @@ impl Analyzer<'_> {
         }
         let roots = self.own_roots(&state.cwd);
         if roots.is_none() && !reading.subcommands.is_empty() {
-            self.parts[at].require(Need::Rule);
+            let finds_repository = !matches!(reading.name.as_str(), "git init" | "git clone");
+            let need = if finds_repository && self.may_be_planted(&state.cwd) { Need::ExactRule } else { Need::Rule };
+            self.parts[at].require(need);
         }
         if reading.name == "git diff" {
             self.follow_plain_diff(reading, args, roots.as_ref(), state);
@@ -92,6 +95,14 @@ impl Analyzer<'_> {
             }
         });
         roots.collect::<Option<Vec<_>>>().map(Choices::of)
+    }
+
+    /// Whether git may take a plain folder for its repository. No `.git` protects the configuration there, so any
+    /// edit could have named a program in it.
+    fn may_be_planted(&self, cwd: &Choices) -> bool {
+        let own = self.engine.places.repository.as_ref();
+        let is_unclear = |spot: &Spot| matches!(git::discover(&spot.real, own, self.view), Discovery::Unclear);
+        self.disturbed.head || self.spots(&Value::text("."), cwd).is_some_and(|spots| spots.iter().any(is_unclear))
     }
 
     /// Where paths from the top start, in a repository that is not the project's own.
