@@ -96,6 +96,8 @@ impl Analyzer<'_> {
         match stream.lines() {
             Stream::Lines(lines) => lines,
             Stream::Paths { lines, cwd } if !lines.iter().any(|line| self.has_misleading_match(line, &cwd)) => lines,
+            // The other names still come as they are, and may be denied or protected.
+            Stream::Paths { lines, .. } => lines.or(&Choices::unknown()),
             _ => Choices::unknown(),
         }
     }

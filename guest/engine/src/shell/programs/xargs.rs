@@ -45,7 +45,7 @@ impl Analyzer<'_> {
         let is_unclear = placeholder.is_empty()
             || hole::first(placeholder).is_some()
             || (!keeps_blanks(reading) && lines.iter().any(may_be_unquoted));
-        let lines = if is_unclear { lines.scrambled() } else { lines };
+        let lines = if is_unclear { lines.or(&lines.scrambled()) } else { lines };
         let filled = |line: &Value| -> Vec<Arg> {
             let fill = |arg: &Arg| Arg {
                 value: Value::with_holes(arg.value.as_str().replace(placeholder, line.as_str().trim_start())),

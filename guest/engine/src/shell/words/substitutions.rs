@@ -103,7 +103,9 @@ impl Analyzer<'_> {
                 Expanded::One(texts.map(|text| Value::with_holes(text.as_str().trim_end_matches('\n'))))
             }
             Stream::Lines(_) | Stream::Paths { .. } => match self.line_values(&stream) {
-                lines if lines.iter().any(Value::has_unknown) => Expanded::One(lines.scrambled()),
+                lines if matches!(stream, Stream::Lines(_)) && lines.iter().any(Value::has_unknown) => {
+                    Expanded::One(lines.scrambled())
+                }
                 lines => Expanded::Lines(lines),
             },
             _ => Expanded::One(Choices::unknown()),
