@@ -29,16 +29,22 @@ impl Parser<'_> {
     }
 
     pub fn chains(&mut self, list: &mut List) -> Result<()> {
+        let mut after_semicolon = false;
         loop {
             self.newlines();
             if self.at_end_of_list() {
                 return Ok(());
             }
+            // bash 5.2 writes a substitution out and reads it again, and loses a `;` that comes after a heredoc.
+            if after_semicolon && self.follows_heredoc {
+                self.note(Note::Ambiguous);
+            }
             let mut chain = self.chain()?;
             chain.background = self.eat("&");
-            let is_separated = chain.background || self.at_end_of_list() || self.eat(";") || self.sees("\n");
+            let is_over = chain.background || self.at_end_of_list();
+            after_semicolon = !is_over && self.eat(";");
             list.push(chain);
-            if !is_separated {
+            if !(is_over || after_semicolon || self.sees("\n")) {
                 return Err(self.unexpected());
             }
         }

@@ -13,6 +13,8 @@ pub(crate) struct Parser<'t> {
     pub at: usize,
     pub notes: Vec<(Note, usize)>,
     pub heredocs: Vec<PendingHeredoc>,
+    /// The substitutions that are open have had a heredoc.
+    pub follows_heredoc: bool,
     /// Inside `$( ... )`.
     pub in_substitution: bool,
     /// Inside `{ ... }`.
@@ -39,6 +41,7 @@ impl<'t> Parser<'t> {
             at: 0,
             notes: Vec::new(),
             heredocs: Vec::new(),
+            follows_heredoc: false,
             in_substitution: false,
             in_group: false,
             commands: 0,

@@ -80,6 +80,7 @@ impl Parser<'_> {
         self.nested(|parser| parser.chains(&mut list))?;
         self.expect(")")?;
         (self.in_substitution, self.in_group) = outer;
+        self.follows_heredoc &= self.in_substitution;
         let unread = std::mem::replace(&mut self.heredocs, heredocs);
         if !unread.is_empty() {
             self.note(Note::Ambiguous);

@@ -66,6 +66,7 @@ impl Parser<'_> {
         let delimiter = word.literal().unwrap_or_else(|| source.replace(['"', '\''], ""));
         let body = Rc::new(OnceCell::new());
         let expands = !source.contains(['\'', '"', '\\']);
+        self.follows_heredoc |= self.in_substitution;
         self.heredocs.push(PendingHeredoc { delimiter, expands, strips_tabs, body: body.clone() });
         RedirectKind::Heredoc(body)
     }

@@ -72,7 +72,7 @@ impl Expansion<'_> {
     }
 
     fn match_names(&mut self, folder: &Spot, segment: &str, is_last: bool) {
-        let (view, keeps_link) = (self.view, keeps_link(self.touch));
+        let (view, keeps_link) = (self.view, is_last && keeps_link(self.touch));
         let followed = |name: &str| {
             view.locate_from(&folder.real, name).map(|(real, entry)| child(folder, name, real, entry == Entry::Folder))
         };
@@ -83,7 +83,7 @@ impl Expansion<'_> {
         self.is_complete &= view.walk(&folder.real, (), |(), _, name, kind| {
             if wildcard::matches_name(segment, name) && view.spend(4) {
                 self.next.extend(match kind {
-                    Kind::Link if !(is_last && keeps_link) => followed(name),
+                    Kind::Link if !keeps_link => followed(name),
                     _ => Some(child(folder, name, join(&folder.real, name), kind == Kind::Folder)),
                 });
             }
