@@ -70,8 +70,13 @@ impl Engine {
         self.declared_directories().any(holds) || self.worktrees(view).iter().any(|root| holds(root))
     }
 
+    /// The deny and ask rules about paths.
+    fn path_restrictions(&self) -> impl Iterator<Item = &Rule> {
+        [Verdict::Deny, Verdict::Ask].into_iter().flat_map(|kind| self.rules(kind).paths())
+    }
+
     fn has_path_restrictions(&self) -> bool {
-        [Verdict::Deny, Verdict::Ask].iter().any(|kind| self.rules(*kind).paths().next().is_some())
+        self.path_restrictions().next().is_some()
     }
 
     /// Whether a path that an argument of unknown meaning may name could stop a call.

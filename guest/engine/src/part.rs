@@ -3,6 +3,7 @@
 use crate::decision::Code;
 use crate::paths::aliases::Aliases;
 use crate::paths::filters::Filters;
+use crate::rules::command::is_bare_wildcard;
 use std::ops::Range;
 use std::rc::Rc;
 use toolgate_programs::{Catalog, Reading, Walk};
@@ -198,7 +199,7 @@ impl Touch {
     /// that a bare `*` comes to.
     pub fn passing(folders: Value) -> Self {
         let mut wild = folders.as_str().split('/').filter(|name| hole::first(name).is_some());
-        let is_probe = folders.has_glob() && wild.all(|name| name.chars().eq([hole::STAR]));
+        let is_probe = folders.has_glob() && wild.all(is_bare_wildcard);
         Self { is_probe, ..Self::new(Access::List, folders) }
     }
 }

@@ -49,7 +49,7 @@ impl<'a> Ignores<'a> {
                 line.pattern.matches(path)
                     && (line.negated || (!line.pattern.matches(parent(path)) && (is_folder || !line.folders_only)))
             };
-            if let Some(line) = self.lines(folder).iter().rfind(decides) {
+            if let Some(line) = self.lines(folder, ".gitignore").iter().rfind(decides) {
                 return !line.negated;
             }
             if exists(folder, ".git") {
@@ -67,10 +67,8 @@ impl<'a> Ignores<'a> {
                 && (line.is_wide || wildcard::matches(line.pattern.last_name(), file_name(path)))
                 && line.pattern.matches(path)
         };
-        let in_file = |folder, name| {
-            self.view.read(&join(folder, name)).is_some_and(|text| parse(&text, folder).iter().any(names_it))
-        };
-        self.folders_above(path).any(|folder| self.lines(folder).iter().any(names_it))
+        let in_file = |folder, name| self.lines(folder, name).iter().any(names_it);
+        self.folders_above(path).any(|folder| in_file(folder, ".gitignore"))
             || ancestors(parent(path)).any(|folder| OVERRIDING.iter().any(|name| in_file(folder, name)))
     }
 
@@ -84,14 +82,14 @@ impl<'a> Ignores<'a> {
         ancestors(parent(path)).take_while(|folder| self.repository.is_some_and(|root| below(folder, root).is_some()))
     }
 
-    fn lines(&self, folder: &str) -> Rc<Vec<Line>> {
-        let read = || Rc::new(parse(&self.view.read(&join(folder, ".gitignore")).unwrap_or_default(), folder));
-        self.files.borrow_mut().entry(folder.to_owned()).or_insert_with(read).clone()
+    /// Those of the ignore file `name` in `folder`.
+    fn lines(&self, folder: &str, name: &str) -> Rc<Vec<Line>> {
+        let read = |file: &String| {
+            let text = self.view.read(file).unwrap_or_default();
+            Rc::new(text.lines().filter_map(|line| Line::parse(line.trim_end(), folder)).collect())
+        };
+        self.files.borrow_mut().entry(join(folder, name)).or_insert_with_key(read).clone()
     }
-}
-
-fn parse(text: &str, folder: &str) -> Vec<Line> {
-    text.lines().filter_map(|line| Line::parse(line.trim_end(), folder)).collect()
 }
 
 impl Line {

@@ -13,6 +13,9 @@ mod view;
 
 pub(crate) use view::{Kind, Next, View};
 
+/// The longest path that Linux takes, in bytes.
+pub(crate) const LONGEST_PATH: usize = 4096;
+
 /// `path` if it is absolute, else `path` after `folder`.
 pub fn join(folder: &str, path: &str) -> String {
     if path.starts_with('/') { path.to_owned() } else { [folder.trim_end_matches('/'), "/", path].concat() }

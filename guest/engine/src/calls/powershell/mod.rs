@@ -217,7 +217,7 @@ impl Follower<'_> {
     fn change_directory(&mut self, command: &Command) {
         let entered = self.paths(operands(command).last().unwrap_or("~"));
         self.folders.extend(entered.iter().map(|folder| {
-            if folder.exact().is_some_and(|folder| folder.len() <= 4096) {
+            if folder.exact().is_some_and(|folder| folder.len() <= paths::LONGEST_PATH) {
                 paths::normalize(folder.as_str())
             } else {
                 hole::ANY.into()

@@ -12,8 +12,6 @@ use crate::shell::touches::absolute;
 use toolgate_value::{Arg, Value, hole};
 
 const MOST_PUSHED: usize = 32;
-/// The longest path that Linux takes, in bytes.
-const LONGEST_PATH: usize = 4096;
 
 impl Analyzer<'_> {
     pub fn change_directory(&mut self, builtin: &str, args: &[Arg], state: State) -> Exit {
@@ -77,7 +75,7 @@ impl Analyzer<'_> {
 
     /// Adds the names that the shell may have for `path` once it is there, and says whether it is sure to get there.
     fn enter(&self, path: Value, is_physical: bool, folders: &mut Vec<Value>) -> bool {
-        let path = if path.as_str().len() > LONGEST_PATH { Value::unknown() } else { path };
+        let path = if path.as_str().len() > paths::LONGEST_PATH { Value::unknown() } else { path };
         let Some(exact) = path.exact().filter(|_| !self.context.is_remote) else {
             folders.push(path);
             return false;

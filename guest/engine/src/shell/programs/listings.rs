@@ -1,7 +1,6 @@
 //! The lines of a program that prints the paths of files.
 
 use super::outputs::path_operands;
-use crate::decision::Verdict;
 use crate::paths::{self, tree};
 use crate::rules::Form;
 use crate::shell::Analyzer;
@@ -85,11 +84,11 @@ impl Analyzer<'_> {
 
     /// A rule is certain to match a path that spells its name, though the list only may hold that name.
     fn spells_restricted(&self, path: &str) -> bool {
+        let path = fold(path);
         let matches = |form: &Form| {
             let (Form::Read(pattern) | Form::Edit(pattern)) = form else { return false };
-            paths::below(&fold(path), &fold(&pattern.base)).is_some_and(|rest| pattern.matches_rest(rest))
+            paths::below(&path, &fold(&pattern.base)).is_some_and(|rest| pattern.matches_rest(rest))
         };
-        let mut rules = [Verdict::Deny, Verdict::Ask].into_iter().flat_map(|kind| self.engine.rules(kind).paths());
-        rules.any(|rule| !self.view.spend(1) || matches(&rule.form))
+        self.engine.path_restrictions().any(|rule| !self.view.spend(1) || matches(&rule.form))
     }
 }
